@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.20)
+project(Tenon VERSION 1.0.0 LANGUAGES C CXX)
+
+option(TENON_TESTS "Build the tests, which need Catch2 3, Jansson and libffi" OFF)
+option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+set(TENON_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+include(cmake/Settings.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(abi)
+foreach(part core backends/cpu backends/reference examples tools conformance tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    if(TENON_TESTS)
+      enable_testing()
+    endif()
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,92 @@
+/* The types and constants that applications and plugins share.
+ *
+ * These rules hold for every function, so that its own comment need not repeat them.
+ *
+ * - A function that takes a context does nothing while that context holds an error. It then, or
+ *   when it fails itself, returns NULL, NaN, 0 or false, nulls its out-parameters and runs any
+ *   destructor that it was given.
+ * - Arguments are borrowed. A returned handle is a new reference, which belongs to the innermost
+ *   open scope or, with none open, to the caller.
+ * - A pointer may be NULL only where it is marked TN_NULLABLE.
+ * - `x, x_count` is a list; where it is optional, a count of -1 is None.
+ * - `x, x_capacity` is a buffer that the function fills as far as it can. The function returns
+ *   the length needed, so a capacity of 0 asks for the length alone. Strings are UTF-8; they are
+ *   always terminated, and their length leaves out the terminator.
+ * - An options struct is filled with its defaults by its `_init` function, which is told the size
+ *   that the caller was compiled with. NULL stands for the defaults. */
+#ifndef TENON_BASE_H
+#define TENON_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define TN_API extern "C" __attribute__((visibility("default")))
+#else
+#define TN_API __attribute__((visibility("default")))
+#endif
+
+/* Marks that mean nothing to a compiler; they put facts into manifest.json. */
+#define TN_NULLABLE /* the pointer may be NULL */
+#define TN_OUT      /* the function writes through the pointer */
+#define TN_BORROWED /* the result is not the caller's to release */
+#define TN_CONSUMED /* the function takes over the caller's reference */
+#define TN_BLOCKS   /* the call may compute at length, wait, or run callbacks */
+
+/* The version of these headers. tn_version gives that of the library. */
+enum {
+  TN_VERSION_MAJOR = 1,
+  TN_VERSION_MINOR = 0,
+  TN_VERSION_PATCH = 0,
+};
+
+/* Limits. */
+enum {
+  TN_MAX_DIMS = 16, /* dimensions of one tensor */
+};
+
+/* The outcome of a call. */
+typedef int32_t tn_status;
+enum {
+  TN_OK = 0,
+  TN_ERROR_ARGUMENT = 1,    /* a NULL handle, an unknown constant, a value out of range */
+  TN_ERROR_SHAPE = 2,       /* shapes or strides that do not fit */
+  TN_ERROR_DTYPE = 3,       /* a dtype that the operation does not take */
+  TN_ERROR_INDEX = 4,       /* an index or a dimension out of range */
+  TN_ERROR_DEVICE = 5,      /* a device that is missing, or tensors on different devices */
+  TN_ERROR_MEMORY = 6,      /* out of memory, or over the limit */
+  TN_ERROR_AUTOGRAD = 7,    /* a gradient that cannot be computed */
+  TN_ERROR_CONFLICT = 8,    /* another thread is using the same object */
+  TN_ERROR_STATE = 9,       /* a call that is not allowed at this moment */
+  TN_ERROR_UNSUPPORTED = 10, /* valid, but beyond this version or this device */
+  TN_ERROR_BACKEND = 11,    /* a plugin or its vendor's library failed */
+  TN_ERROR_IO = 12,         /* a file that cannot be read or written */
+  TN_ERROR_USER = 13,       /* raised by the application's own code */
+};
+
+/* The type of a tensor's elements. */
+typedef int32_t tn_dtype;
+enum {
+  TN_DTYPE_DEFAULT = 0, /* None: the operation chooses */
+  TN_FLOAT32 = 1,
+  TN_FLOAT64 = 2,
+  TN_FLOAT16 = 3,
+  TN_BFLOAT16 = 4,
+  TN_INT64 = 5,
+  TN_INT32 = 6,
+  TN_INT16 = 7,
+  TN_INT8 = 8,
+  TN_UINT8 = 9,
+  TN_BOOL = 10, /* one byte, 0 or 1 */
+};
+
+/* How a loss combines its elements. */
+typedef int32_t tn_reduction;
+enum {
+  TN_REDUCTION_NONE = 0,
+  TN_REDUCTION_MEAN = 1,
+  TN_REDUCTION_SUM = 2,
+};
+
+#endif

@@ -1,0 +1,189 @@
+/* The contract between the core and a backend plugin.
+ *
+ * A plugin is a shared library named tenon-KIND.so that exports tn_plugin_entry and does not link
+ * the core. It supplies devices, memory and kernels. The core validates arguments, promotes
+ * dtypes, allocates outputs, caches memory and runs autograd.
+ *
+ * Every struct that starts with `size` grows only at its end, and neither side reads past the
+ * size that the other states. Every slot may be called from any thread, by several at once. A
+ * slot leaves the calling thread's state (a vendor's current device, the floating-point mode) as
+ * it found it. A slot that fails returns a TN_ERROR_ status and says why in `message`. */
+#ifndef TENON_PLUGIN_H
+#define TENON_PLUGIN_H
+
+#include <tenon/base.h>
+
+enum {
+  TN_PLUGIN_ABI_MAJOR = 1, /* the core refuses any other */
+  TN_PLUGIN_ABI_MINOR = 0, /* rises when a struct or the kernel table grows */
+  TN_MESSAGE_CAPACITY = 512, /* bytes behind every `char *message`, with the terminator */
+  TN_MEMORY_ALIGNMENT = 64,  /* the least alignment of what `allocate` and `scratch` return */
+  TN_DECLINED = -1, /* from an optional kernel that has written nothing: "compose this call" */
+};
+
+/* Bits of tn_operand.flags. */
+enum {
+  /* `data` is host memory that lasts only for the call, so the kernel takes its contents by
+   * value. Only operands that the kernel table says may be immediate ever are. */
+  TN_OPERAND_IMMEDIATE = 1,
+};
+
+/* A tensor as a kernel sees it. The descriptor lasts for the call, and the memory until the stream
+ * has passed the kernel. No operand is empty. */
+typedef struct tn_operand {
+  void *data;             /* the first element, aligned to the element's size only */
+  const int64_t *shape;   /* `ndim` extents */
+  const int64_t *strides; /* `ndim` strides in elements, none negative; any value at extent 1 */
+  int32_t ndim;           /* 0 to TN_MAX_DIMS */
+  tn_dtype dtype;
+  uint64_t flags;
+  /* While these two are unchanged, so are the bytes, which lets a plugin keep a repacked copy. An
+   * id is never reused. The id 0 promises nothing. */
+  uint64_t storage_id;
+  uint64_t storage_version;
+} tn_operand;
+
+/* What a kernel found wrong with its data. */
+typedef int32_t tn_fault_code;
+enum {
+  TN_FAULT_NONE = 0,
+  TN_FAULT_INDEX = 1,         /* `value` is an index that is not in [0, limit) */
+  TN_FAULT_ZERO_DIVISION = 2, /* an integer was divided by zero */
+  TN_FAULT_CHECK = 3,         /* the `check` kernel failed; `value` is its `reason` */
+};
+
+/* A context's error word on one device. A kernel that meets bad data fills it in, unless `code` is
+ * already set, touches no memory out of bounds, and still returns TN_OK. The context reads it at
+ * its next synchronisation. It lies in memory from `allocate_pinned` if the plugin has that slot,
+ * and in ordinary host memory otherwise. */
+typedef struct tn_fault {
+  int64_t code; /* a tn_fault_code */
+  int64_t value;
+  int64_t limit;
+  int64_t origin; /* copied from tn_launch */
+} tn_fault;
+
+/* Bits of tn_launch.flags. */
+enum {
+  TN_LAUNCH_ALLOW_TF32 = 1,    /* float32 products may round their inputs to TF32 */
+  TN_LAUNCH_DETERMINISTIC = 2, /* the same inputs must give the same bits, even if slower */
+};
+
+/* One call of a kernel. It lasts for the call. */
+typedef struct tn_launch {
+  uint64_t size;
+  int64_t device;   /* the index among this plugin's devices */
+  void *stream;     /* NULL if the plugin has no streams */
+  const void *data; /* tn_kernel.data */
+  uint64_t flags;
+  tn_fault *fault;
+  int64_t origin;
+  char *message;
+  /* Lends device memory until the stream has passed this kernel. Call it on the thread that was
+   * given the launch, as often as needed. On NULL, the kernel returns TN_ERROR_MEMORY. */
+  void *(*scratch)(const struct tn_launch *launch, uint64_t bytes);
+} tn_launch;
+
+/* Bits of tn_kernel.flags. */
+enum {
+  TN_KERNEL_CAPTURABLE = 1, /* it only enqueues work on the stream, so a graph can replay it */
+};
+
+/* A kernel under one of the names in <tenon/kernels.h>. The core ignores names it does not know. */
+typedef struct tn_kernel {
+  const char *name;
+  /* `args` is the struct that <tenon/kernels.h> gives for this name. */
+  tn_status (*run)(const tn_launch *launch, const void *args);
+  const void *data; /* the plugin's own; lets one function serve many names */
+  uint64_t flags;
+} tn_kernel;
+
+/* Bits of tn_device_info.flags. */
+enum {
+  TN_DEVICE_GPU = 1,         /* the name `gpu` may choose it */
+  TN_DEVICE_HOST_MEMORY = 2, /* the host can read and write its memory through the pointers */
+};
+
+/* What a device is. The core zeroes it and sets `size`; the plugin fills what fits. */
+typedef struct tn_device_info {
+  uint64_t size;
+  const char *description; /* for people, such as the model; lasts for the process */
+  uint64_t flags;
+  uint64_t dtypes;       /* bit `1 << dtype` for each dtype that the required kernels take */
+  uint64_t memory_bytes; /* 0 if unknown */
+  int64_t dlpack_type;   /* a DLDeviceType */
+} tn_device_info;
+
+/* What the core offers. It lasts for the process. */
+typedef struct tn_host {
+  uint64_t size;
+  int32_t abi_major;
+  int32_t abi_minor;
+  void (*warn)(const char *message); /* reaches the application's warning handler */
+} tn_host;
+
+/* Stands for the host where `copy` takes a device. */
+enum {
+  TN_HOST = -1,
+};
+
+/* What a plugin offers. It, and all that it points to, lasts for the process. */
+typedef struct tn_plugin {
+  uint64_t size;
+  int32_t abi_major;
+  int32_t abi_minor;
+  const char *kind;        /* lower-case letters and digits: the `cuda` of `cuda:1` */
+  const char *description; /* for people: the plugin's version and its libraries' */
+
+  /* Called once, when a device of this kind is first needed, and before any other slot. The fields
+   * below, and `description`, are read after it. With no usable device it fails and says what is
+   * missing. */
+  tn_status (*initialize)(int64_t *device_count, char *message);
+  tn_status (*describe_device)(int64_t device, tn_device_info *info, char *message);
+
+  const tn_kernel *kernels;
+  int64_t kernel_count;
+
+  /* The core caches blocks, so these may be slow. `free` may be called while work that uses the
+   * block is still enqueued. Running out is TN_ERROR_MEMORY. */
+  tn_status (*allocate)(int64_t device, uint64_t bytes, void **memory, char *message);
+  void (*free)(int64_t device, void *memory, uint64_t bytes);
+
+  /* Enqueues a copy of bytes. At least one end is a device of this plugin; `stream` belongs to the
+   * target if that is one, and to the source otherwise. The core keeps both ends alive until the
+   * stream has passed the copy. May be NULL if every device has TN_DEVICE_HOST_MEMORY. */
+  tn_status (*copy)(void *stream, int64_t target_device, void *target, int64_t source_device,
+                    const void *source, uint64_t bytes, char *message);
+
+  /* Settings by name, such as "num_threads". Both may be NULL; both give TN_DECLINED for a name
+   * that the plugin does not know. */
+  tn_status (*set_option)(const char *name, int64_t value, char *message);
+  tn_status (*get_option)(const char *name, int64_t *value, char *message);
+
+  /* The rest is for devices that work asynchronously. A plugin whose kernels and copies are done
+   * when they return leaves all of it NULL. */
+
+  /* Host memory that copies without staging, and that kernels on every device can write. */
+  tn_status (*allocate_pinned)(uint64_t bytes, void **memory, char *message);
+  void (*free_pinned)(void *memory, uint64_t bytes);
+
+  tn_status (*stream_create)(int64_t device, void **stream, char *message);
+  void (*stream_destroy)(int64_t device, void *stream);
+  tn_status (*stream_synchronize)(int64_t device, void *stream, char *message);
+  /* Holds back what is enqueued later until `event`, of any of this plugin's devices, is reached. */
+  tn_status (*stream_wait)(int64_t device, void *stream, void *event, char *message);
+  void *(*stream_native)(int64_t device, void *stream); /* the vendor's own handle */
+
+  tn_status (*event_create)(int64_t device, void **event, char *message);
+  void (*event_destroy)(int64_t device, void *event);
+  tn_status (*event_record)(int64_t device, void *event, void *stream, char *message);
+  tn_status (*event_query)(int64_t device, void *event, bool *reached, char *message);
+  tn_status (*event_synchronize)(int64_t device, void *event, char *message);
+  tn_status (*event_elapsed)(int64_t device, void *start, void *end, double *seconds,
+                             char *message);
+} tn_plugin;
+
+/* The one symbol that a plugin exports. It does no more than keep `host` and return the table. */
+TN_API const tn_plugin *tn_plugin_entry(const tn_host *host);
+
+#endif

@@ -1,0 +1,30 @@
+# The kinds of target that the project builds.
+
+# tenon_find(PACKAGE "what it is" [find_package arguments]): finds it or says how to get it.
+macro(tenon_find package description)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Tenon needs ${description}, which was not found. Run `make`, which gets "
+      "it from conda-forge, or install it and name its folder in CMAKE_PREFIX_PATH.")
+  endif()
+endmacro()
+
+# tenon_add_plugin(KIND sources...): the target tenon-KIND, built as lib/tenon/tenon-KIND.so.
+function(tenon_add_plugin kind)
+  add_library(tenon-${kind} MODULE ${ARGN})
+  target_link_libraries(tenon-${kind} PRIVATE tenon-abi m)
+  target_link_options(tenon-${kind} PRIVATE
+    -Wl,--version-script=${PROJECT_SOURCE_DIR}/abi/plugin.map)
+  set_target_properties(tenon-${kind} PROPERTIES
+    PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon
+    INSTALL_RPATH "$ORIGIN/deps")
+  install(TARGETS tenon-${kind} LIBRARY DESTINATION lib/tenon)
+endfunction()
+
+# tenon_add_program(NAME sources...): a program that sees the public ABI only.
+function(tenon_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Tenon::tenon m)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/tenon/deps")
+endfunction()

@@ -1,0 +1,26 @@
+# Every dependency, pinned. tools/scripts/dependencies.sh installs one group at a time, each into
+# its own folder under build/deps, so that building Tenon does not download PyTorch.
+name: tenon
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # group: build
+  - onednn=3.13.4=threadpool*
+  - sleef=3.9.0
+  - zlib=1.3.2
+  # group: test
+  - catch2=3.16.0
+  - jansson=2.15.0
+  - libffi=3.7.0
+  # group: lint
+  - python=3.11
+  - clang-format=22.1.0
+  - clang-tools=22.1.0
+  - mypy=2.3.0
+  - ruff=0.16.9
+  - shellcheck=0.11.0
+  # group: pytorch
+  - python=3.12
+  - pytorch-cpu=2.13
+  - numpy=2
