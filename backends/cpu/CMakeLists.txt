@@ -1,0 +1,40 @@
+tenon_find(dnnl "oneDNN 3" 3 CONFIG)
+tenon_find(sleef "SLEEF" CONFIG)
+
+add_library(tenon-cpu-settings INTERFACE)
+target_include_directories(tenon-cpu-settings INTERFACE .)
+target_compile_options(tenon-cpu-settings INTERFACE -fno-math-errno -ffp-contract=fast)
+target_link_libraries(tenon-cpu-settings INTERFACE
+  tenon-abi DNNL::dnnl sleef::sleef Threads::Threads)
+
+# A file's suffix says how often it is compiled; see simd/variant.h.
+file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS *.c *.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *.simd.c)
+file(GLOB_RECURSE real_sources CONFIGURE_DEPENDS *.real.c)
+list(FILTER plain_sources EXCLUDE REGEX "\\.(simd|real)\\.c$")
+
+tenon_add_plugin(cpu ${plain_sources})
+target_link_libraries(tenon-cpu PRIVATE tenon-cpu-settings)
+
+function(add_variant name sources)
+  if(sources)
+    add_library(tenon-cpu-${name} OBJECT ${sources})
+    target_compile_options(tenon-cpu-${name} PRIVATE ${ARGN})
+    if(NOT TENON_SANITIZE) # instrumented loops gain nothing from it, and take long to compile
+      target_compile_options(tenon-cpu-${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+    endif()
+    target_compile_definitions(tenon-cpu-${name} PRIVATE CPU_VARIANT_NAME=${name})
+    target_link_libraries(tenon-cpu-${name} PRIVATE tenon-cpu-settings)
+    target_link_libraries(tenon-cpu PRIVATE tenon-cpu-${name})
+  endif()
+endfunction()
+
+list(APPEND simd_sources ${real_sources})
+add_variant(baseline "${simd_sources}")
+add_variant(float64 "${real_sources}" -DCPU_FLOAT64)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mf16c -mbmi2)
+  add_variant(avx2 "${simd_sources}" ${avx2} -mtune=skylake)
+  add_variant(avx512 "${simd_sources}" ${avx2} -mtune=skylake-avx512
+    -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+endif()
