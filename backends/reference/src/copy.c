@@ -41,7 +41,13 @@ void copy_element(const lane *target, int64_t i, const lane *source, int64_t j) 
 }
 
 void copy_lane(const lane *target, const lane *source) {
-  for (int64_t i = 0; i < target->length; i++) copy_element(target, i, source, i);
+  const lane to = *target, from = *source; /* locals, which no store through `data` can change */
+  if (to.dtype != from.dtype) {
+    for (int64_t i = 0; i < to.length; i++) copy_element(&to, i, &from, i);
+    return;
+  }
+  int64_t size = element_size(to.dtype);
+  for (int64_t i = 0; i < to.length; i++) copy_bits(address(&to, i), address(&from, i), size);
 }
 
 /* An immediate input needs no care here or in any other kernel of this backend, which can read

@@ -1,5 +1,7 @@
 /* Matrix products. The right matrix is first widened into scratch memory, so the loop that does
  * the work sees neither dtypes nor strides. */
+#include <stdio.h>
+
 #include "families.h"
 #include "walk.h"
 
@@ -41,7 +43,10 @@ static tn_status run_matmul(const tn_launch *launch, const void *arguments) {
   int64_t k = args->right->shape[1], n = args->right->shape[2];
 
   /* With zero strides, a matrix can have more elements than any memory has bytes. */
-  if (k > INT64_MAX / (int64_t)sizeof(number) / n) return TN_ERROR_MEMORY;
+  if (k > INT64_MAX / (int64_t)sizeof(number) / n) {
+    snprintf(launch->message, TN_MESSAGE_CAPACITY, "the right matrix is too large to widen");
+    return TN_ERROR_MEMORY;
+  }
   number *right = launch->scratch(launch, k * n * sizeof *right);
   number *sums = launch->scratch(launch, n * sizeof *sums);
   if (!right || !sums) return TN_ERROR_MEMORY;

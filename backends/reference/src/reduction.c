@@ -65,7 +65,7 @@ static tn_status run_reduce(const tn_launch *launch, const void *arguments) {
   const lane *output = &rows.lanes[0], *input = &rows.lanes[1];
   do {
     for (int64_t i = 0; i < output->length; i++) {
-      block_lines.lanes[0].data = address(input, i);
+      block_lines.lanes[0].data = address(input, i); /* each fold leaves the walk at its start */
       store(output, i, fold_lanes(launch->data, &block_lines, line_count));
     }
   } while (walk_next(&rows));
