@@ -149,12 +149,14 @@ typedef struct tn_avg_pool_backward_args {
  * Element-wise kernels. All operands have the same shape, of at least one dimension: the core
  * has broadcast them with zero strides, sorted the dimensions by the output's strides, largest
  * first, and merged those that it could. The output may be the very same elements as an input.
- * Any input may be immediate, and is then a single element. An input has the kernel's dtype,
- * except that an immediate input to a float16 or bfloat16 kernel is float32. */
+ * Any input may be immediate, and is then a single element broadcast in the same way. An input
+ * has the kernel's dtype, except that an immediate input to a float16 or bfloat16 kernel is
+ * float32, which the kernel uses without rounding it first. */
 
 /* Converts between any two dtypes; with an immediate input it fills. Floats round to nearest
- * even. A float becomes an integer by truncation to int64, which then wraps; NaN and values
- * beyond int64 give any result. Whatever is not zero, NaN included, becomes true.
+ * even, and every dtype reaches float16 and bfloat16 by way of float32. Integers wrap. A float
+ * becomes an integer by truncation to int64, which then wraps; NaN and values beyond int64 give
+ * any result. Whatever is not zero, NaN included, becomes true.
  *
  *   "copy"  required  all       input */
 typedef struct tn_copy_args {
@@ -162,7 +164,7 @@ typedef struct tn_copy_args {
   const tn_operand *input; /* in */
 } tn_copy_args;
 
-/* A function of one element. The output has the input's dtype.
+/* A function of one element. The output has the input's dtype. Integers wrap on overflow.
  *
  *   "neg"        required  numeric   -x
  *   "abs"        required  numeric   |x|
@@ -205,7 +207,8 @@ typedef struct tn_unary_args {
 } tn_unary_args;
 
 /* A function of two elements. The output has the inputs' dtype. Integers wrap on overflow, the
- * smallest divided by -1 included. An integer divisor of 0 is TN_FAULT_ZERO_DIVISION.
+ * smallest divided by -1 included. An integer divisor of 0 is TN_FAULT_ZERO_DIVISION, and gives
+ * any result. Of 0 and -0, `maximum` and `minimum` may give either.
  *
  *   "add"                 required  all       a + b; for bool, or
  *   "sub"                 required  numeric   a - b
@@ -235,7 +238,7 @@ typedef struct tn_binary_args {
   const tn_operand *right; /* in */
 } tn_binary_args;
 
-/* Compares two elements, as C does. The output is bool.
+/* Compares two elements, as C does. The kernel's dtype is the inputs'; the output is bool.
  *
  *   "eq"  required  all       a == b
  *   "ne"  required  all       a != b
@@ -258,8 +261,8 @@ typedef struct tn_ternary_args {
   const tn_operand *third; /* in */
 } tn_ternary_args;
 
-/* Reports TN_FAULT_CHECK with `reason` if any element is false. It lets the core validate values
- * without waiting for the device.
+/* Reports TN_FAULT_CHECK, with `reason` as its value, if any element is false. It lets the core
+ * validate values without waiting for the device.
  *
  *   "check"  required  bool      nothing */
 typedef struct tn_check_args {
@@ -269,8 +272,10 @@ typedef struct tn_check_args {
 
 /* ==============================================================================================
  * Kernels that make or follow indices. An index is int64, and one outside [0, extent) is
- * TN_FAULT_INDEX. An index often has zero strides: selecting whole rows, as an embedding does,
- * is a gather whose index repeats along the last dimension. */
+ * TN_FAULT_INDEX: a negative one does not count from the end. At such an index, a gather gives
+ * any result and a scatter writes nothing. An index often has zero strides: selecting whole
+ * rows, as an embedding does, is a gather whose index repeats along the last dimension. `dim` is
+ * in [0, ndim). */
 
 /* output is contiguous and has one dimension.
  *
@@ -293,7 +298,8 @@ typedef struct tn_gather_args {
 
 /* index has the source's shape, and so has the output, except along `dim`. Each source[.., i,
  * ..] goes into output[.., index[.., i, ..], ..]. Where indices repeat, `scatter` keeps any one
- * of the values; under TN_LAUNCH_DETERMINISTIC, the last.
+ * of the values; under TN_LAUNCH_DETERMINISTIC, the last. The others combine the output's
+ * element with all that reach it, and round float16 and bfloat16 once, not after each.
  *
  *   "scatter"      required  all       replaces
  *   "scatter_add"  required  all       combines as `add` does
@@ -311,7 +317,7 @@ typedef struct tn_scatter_args {
  * Matrix products. left is [batch, m, k] and right is [batch, k, n], each with any strides, zero
  * among them. The output is contiguous [batch, m, n]. */
 
-/* The product of each pair of matrices.
+/* The product of each pair of matrices. Integers wrap on overflow.
  *
  *   "matmul"  required  numeric   left @ right */
 typedef struct tn_matmul_args {
@@ -521,7 +527,7 @@ typedef struct tn_random_args {
   const tn_operand *state; /* control */
 } tn_random_args;
 
-/* Fills the output with integers; low < high.
+/* Fills the output with integers; low < high, and their difference may be beyond int64.
  *
  *   "random_integer"  required  int64     uniform on [low, high) */
 typedef struct tn_random_integer_args {
@@ -545,12 +551,14 @@ typedef struct tn_dropout_args {
 /* ==============================================================================================
  * Kernels that combine or reorder elements along dimensions. Sums of floats keep their error
  * from growing with the length (pairwise, in blocks, or in a wider type), whichever dimension is
- * summed. */
+ * summed; only `cumsum` of float64 may simply add in order. Integers wrap on overflow. The
+ * kernel's dtype is the input's. */
 
 /* The operands have the same number of dimensions, at least one, and the output has extent 1
- * along those to reduce. They are sorted by the input's strides, largest first, and merged. The
- * output has the input's dtype, except that `sum` and `prod` give int64 for integers and bool,
- * and `sum` may be asked for float32 from float16 or bfloat16.
+ * along those to reduce and the input's extent along the others. The dimensions are sorted by
+ * the input's strides, largest first, and merged. The output has the input's dtype, except that
+ * `sum` and `prod` give int64 for integers and bool, and `sum` may be asked for float32 from
+ * float16 or bfloat16.
  *
  *   "sum"   required  all       the sum
  *   "prod"  required  all       the product
