@@ -3,7 +3,8 @@ tenon_find(sleef "SLEEF" CONFIG)
 
 add_library(tenon-cpu-settings INTERFACE)
 target_include_directories(tenon-cpu-settings INTERFACE .)
-target_compile_options(tenon-cpu-settings INTERFACE -fno-math-errno -ffp-contract=fast)
+target_compile_options(tenon-cpu-settings INTERFACE
+  -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 target_link_libraries(tenon-cpu-settings INTERFACE
   tenon-abi DNNL::dnnl sleef::sleef Threads::Threads)
 

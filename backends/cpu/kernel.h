@@ -8,7 +8,9 @@
  * last row is {0}. */
 /* clang-format off */
 #define CPU_FAMILIES(X) \
-  /* one line for each family, such as X(matmul) */
+  X(elementwise) X(indexing) X(random) \
+  X(reduce) X(arg_reduce) X(scan) X(sort) \
+  X(nn) X(optimizer)
 /* clang-format on */
 
 #define CPU_DECLARE_FAMILY(name) extern const tn_kernel cpu_##name##_kernels[];
@@ -44,6 +46,15 @@ static inline bool cpu_is_half(tn_dtype dtype) {
   return dtype == TN_FLOAT16 || dtype == TN_BFLOAT16;
 }
 
+static inline bool cpu_is_floating(tn_dtype dtype) {
+  return dtype <= TN_BFLOAT16;
+}
+
+/* Arithmetic is compiled for float32, float64 and int64 alone. This gives the one for `dtype`. */
+static inline tn_dtype cpu_compute_dtype(tn_dtype dtype) {
+  return cpu_is_half(dtype) ? TN_FLOAT32 : cpu_is_floating(dtype) ? dtype : TN_INT64;
+}
+
 static inline int64_t cpu_numel(const tn_operand *operand) {
   int64_t count = 1;
   for (int32_t dim = 0; dim < operand->ndim; dim++) count *= operand->shape[dim];
@@ -57,6 +68,11 @@ static inline bool cpu_is_contiguous(const tn_operand *operand) {
     expected *= operand->shape[dim];
   }
   return true;
+}
+
+/* The element `offset` elements past the first. */
+static inline void *cpu_at(const tn_operand *operand, int64_t offset) {
+  return (char *)operand->data + offset * cpu_dtype_size(operand->dtype);
 }
 
 /* The elements of an operand that may be absent. */

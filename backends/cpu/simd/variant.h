@@ -30,6 +30,14 @@ const char *cpu_isa_name(void);
 #define CPU_JOIN(a, b) CPU_JOIN_EXPANDED(a, b)
 #define CPU_VARIANT(name) CPU_JOIN(name, CPU_VARIANT_NAME)
 
+/* Goes before a plain loop whose iterations do not depend on each other, though its output may be
+ * one of its inputs, so that the compiler vectorizes it without testing for overlap. */
+#ifdef __clang__
+#define CPU_INDEPENDENT /* its pragma warns about each loop that it cannot vectorize */
+#else
+#define CPU_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #ifdef __x86_64__
 #define CPU_DECLARE_SIMD(type, name) extern type name##_baseline, name##_avx2, name##_avx512
 #define CPU_CHOOSE(name) \

@@ -79,6 +79,18 @@ VEC_INLINE vec vec_select(ivec mask, vec yes, vec no) {
   return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
 }
 
+/* Whether any lane of a mask is true. */
+VEC_INLINE bool vec_any(ivec mask) {
+#if defined(__AVX512F__)
+  return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps((vec)mask);
+#else
+  typedef int64_t halves __attribute__((vector_size(VEC_BYTES)));
+  return ((halves)mask)[0] | ((halves)mask)[1];
+#endif
+}
+
 /* The first `lanes` of `value`, and `fill` in the others. */
 VEC_INLINE vec vec_keep(vec value, int64_t lanes, real fill) {
   if (lanes == VEC_LANES) return value;
@@ -151,6 +163,16 @@ VEC_INLINE ivec vec_is_nan(vec x) {
   return x != x; /* NOLINT(misc-redundant-expression): only NaN differs from itself */
 }
 
+/* The larger, and NaN if either is. */
+VEC_INLINE vec vec_maximum(vec a, vec b) {
+  return vec_select(vec_is_nan(a), a, vec_max(a, b));
+}
+
+/* The smaller, and NaN if either is. */
+VEC_INLINE vec vec_minimum(vec a, vec b) {
+  return vec_select(vec_is_nan(a), a, vec_min(a, b));
+}
+
 VEC_INLINE vec vec_copysign(vec magnitude, vec sign) {
   return vec_select((ivec)vec_splat(-(real)0), sign, magnitude);
 }
@@ -184,6 +206,34 @@ VEC_INLINE real vec_sum(vec x) {
   return (x[0] + x[2]) + (x[1] + x[3]);
 #endif
 }
+
+/* Adds the first `lanes` to as many totals. */
+VEC_INLINE void vec_accumulate(double *totals, vec x, int64_t lanes) {
+  typedef double doubles __attribute__((vector_size(VEC_LANES * sizeof(double)), aligned(8)));
+  if (lanes == VEC_LANES) {
+    *(doubles *)totals += __builtin_convertvector(x, doubles);
+  } else {
+    for (int64_t lane = 0; lane < lanes; lane++) totals[lane] += x[lane];
+  }
+}
+
+/* How many terms a lane may add in `real` before its sum goes into a double. This keeps the error
+ * of a long sum from growing with its length. */
+enum { VEC_SUM_TERMS = 32 };
+
+/* Adds an expression over `count` elements to the double `total`, with `i` and `lanes` as in
+ * VEC_FOR. */
+#define VEC_SUM(total, i, lanes, count, ...)                                                 \
+  for (int64_t i##_start = 0; i##_start < (count); i##_start += VEC_SUM_TERMS * VEC_LANES) { \
+    vec i##_sum = {0};                                                                       \
+    int64_t i##_left = (count) - i##_start;                                                  \
+    VEC_FOR(i##_step, lanes,                                                                 \
+            i##_left < VEC_SUM_TERMS * VEC_LANES ? i##_left : VEC_SUM_TERMS * VEC_LANES, {   \
+              const int64_t i = i##_start + i##_step;                                        \
+              i##_sum += vec_keep(__VA_ARGS__, lanes, 0);                                    \
+            });                                                                              \
+    (total) += vec_sum(i##_sum);                                                             \
+  }
 
 /* The largest lane. A NaN may be passed over. */
 VEC_INLINE real vec_largest(vec x) {

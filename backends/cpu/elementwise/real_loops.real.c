@@ -1,0 +1,123 @@
+/* The element-wise functions of floating-point numbers. */
+#include "elementwise/activations.h"
+#include "elementwise/loops.h"
+
+/* SLEEF gives up on some functions near the ends of their range, so wherever its result is not
+ * finite, the C library has the last word. */
+#define CHECKED(name, accuracy)                                                     \
+  ({                                                                                \
+    vec result = VEC_SLEEF(name, accuracy)(a);                                      \
+    if (vec_any(vec_is_nan(result * 0))) result = mend(result, a, REAL_MATH(name)); \
+    result;                                                                         \
+  })
+
+static vec mend(vec result, vec x, real (*function)(real)) {
+  for (int64_t lane = 0; lane < VEC_LANES; lane++) {
+    if (!isfinite(result[lane])) result[lane] = function(x[lane]);
+  }
+  return result;
+}
+
+/* SLEEF's remainder is undefined for a huge quotient. */
+static vec truncated_remainder(vec a, vec b) {
+  if (!vec_any(vec_abs(a / b) > (real)0x1p24)) return VEC_SLEEF(fmod, )(a, b);
+  for (int64_t lane = 0; lane < VEC_LANES; lane++) a[lane] = REAL_MATH(fmod)(a[lane], b[lane]);
+  return a;
+}
+
+/* Functions of the vectors a, b and c. */
+/* clang-format off */
+#define UNARY(X)                                     \
+  X(neg, -a)                                         \
+  X(abs, vec_abs(a))                                 \
+  X(sqrt, vec_sqrt(a))                               \
+  X(rsqrt, 1 / vec_sqrt(a))                          \
+  X(exp, vec_exp(a))                                 \
+  X(exp2, VEC_SLEEF(exp2, _u10)(a))                  \
+  X(expm1, CHECKED(expm1, _u10))                     \
+  X(log, vec_log(a))                                 \
+  X(log2, VEC_SLEEF(log2, _u10)(a))                  \
+  X(log10, VEC_SLEEF(log10, _u10)(a))                \
+  X(log1p, CHECKED(log1p, _u10))                     \
+  X(sin, VEC_SLEEF(sin, _u35)(a))                    \
+  X(cos, VEC_SLEEF(cos, _u35)(a))                    \
+  X(tan, VEC_SLEEF(tan, _u35)(a))                    \
+  X(asin, VEC_SLEEF(asin, _u35)(a))                  \
+  X(acos, VEC_SLEEF(acos, _u35)(a))                  \
+  X(atan, VEC_SLEEF(atan, _u35)(a))                  \
+  X(sinh, CHECKED(sinh, _u10))                       \
+  X(cosh, CHECKED(cosh, _u10))                       \
+  X(tanh, vec_tanh(a))                               \
+  X(asinh, CHECKED(asinh, _u10))                     \
+  X(acosh, CHECKED(acosh, _u10))                     \
+  X(atanh, VEC_SLEEF(atanh, _u10)(a))                \
+  X(erf, VEC_SLEEF(erf, _u10)(a))                    \
+  X(erfc, VEC_SLEEF(erfc, _u15)(a))                  \
+  X(lgamma, VEC_SLEEF(lgamma, _u10)(a))              \
+  X(floor, VEC_SLEEF(floor, )(a))                    \
+  X(ceil, VEC_SLEEF(ceil, )(a))                      \
+  X(trunc, VEC_SLEEF(trunc, )(a))                    \
+  X(round, VEC_SLEEF(rint, )(a))                     \
+  X(relu, vec_max(vec_splat(0), a))                  \
+  X(sigmoid, vec_sigmoid(a))                         \
+  X(gelu, gelu(a))                                   \
+  X(gelu_tanh, a * gelu_tanh_gate(a))                \
+  X(silu, a / (1 + vec_exp(-a)))
+
+#define BINARY(X)                                    \
+  X(add, a + b)                                      \
+  X(sub, a - b)                                      \
+  X(mul, a * b)                                      \
+  X(div, a / b)                                      \
+  X(fmod, truncated_remainder(a, b))                 \
+  X(pow, VEC_SLEEF(pow, _u10)(a, b))                 \
+  X(maximum, vec_maximum(a, b))                      \
+  X(minimum, vec_minimum(a, b))                      \
+  X(atan2, VEC_SLEEF(atan2, _u10)(a, b))             \
+  X(hypot, VEC_SLEEF(hypot, _u05)(a, b))             \
+  X(copysign, vec_copysign(a, b))                    \
+  X(relu_backward, vec_select(b <= 0, vec_splat(0), a)) \
+  X(sigmoid_backward, a * (1 - b) * b)               \
+  X(tanh_backward, a * (1 - b * b))                  \
+  X(gelu_backward, a * gelu_slope(b))                \
+  X(gelu_tanh_backward, a * gelu_tanh_slope(b))      \
+  X(silu_backward, a * silu_slope(b))
+
+#define TERNARY(X) X(add_scaled, a + b * c)
+
+#define COMPARISONS(X) X(eq, a == b) X(ne, a != b) X(lt, a < b) X(le, a <= b)
+/* clang-format on */
+
+#define LOAD(input) vec_load_part((const real *)(input) + i, lanes)
+#define DEFINE(name, inputs, expression)                                                     \
+  CPU_LOOP(name) {                                                                           \
+    VEC_FOR(i, lanes, count, inputs; vec_store_part((real *)output + i, expression, lanes)); \
+  }
+#define DEFINE_UNARY(name, expression) DEFINE(name, vec a = LOAD(first), expression)
+#define DEFINE_BINARY(name, expression) \
+  DEFINE(name, vec a = LOAD(first); vec b = LOAD(second), expression)
+#define DEFINE_TERNARY(name, expression) \
+  DEFINE(name, vec a = LOAD(first); vec b = LOAD(second); vec c = LOAD(third), expression)
+#define DEFINE_COMPARISON(name, expression)                             \
+  CPU_LOOP(name) {                                                      \
+    CPU_INDEPENDENT for (int64_t i = 0; i < count; i++) {               \
+      real a = ((const real *)first)[i], b = ((const real *)second)[i]; \
+      ((uint8_t *)output)[i] = (expression);                            \
+    }                                                                   \
+  }
+
+UNARY(DEFINE_UNARY)
+BINARY(DEFINE_BINARY)
+TERNARY(DEFINE_TERNARY)
+COMPARISONS(DEFINE_COMPARISON)
+
+CPU_LOOP(where) {
+  CPU_INDEPENDENT for (int64_t i = 0; i < count; i++) {
+    real yes = ((const real *)second)[i], no = ((const real *)third)[i];
+    ((real *)output)[i] = ((const uint8_t *)first)[i] ? yes : no;
+  }
+}
+
+#define ENTRY(name, expression) [CPU_FUNCTION_##name] = loop_##name,
+const cpu_loop_table CPU_VARIANT(cpu_real_loops) = {
+    {UNARY(ENTRY) BINARY(ENTRY) TERNARY(ENTRY) COMPARISONS(ENTRY) ENTRY(where, )}};

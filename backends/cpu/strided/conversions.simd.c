@@ -1,0 +1,133 @@
+/* The loops that convert and move elements, written plainly for the compiler to vectorize. */
+#include "simd/vec.h"
+#include "strided/convert.h"
+
+static inline uint32_t bits_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+static inline float float_of(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/* Drops the low bits, rounding to nearest even. */
+static inline uint32_t round_off(uint32_t bits, int dropped) {
+  return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+}
+
+static inline uint16_t to_bfloat16(float value) {
+  return isnan(value) ? 0x7fc0 : round_off(bits_of(value), 16);
+}
+
+enum { FLOAT16_REBIAS = (127 - 15) << 23 };
+
+static inline float from_float16(uint16_t half) {
+  uint32_t magnitude = half & 0x7fffU, normal = (magnitude << 13) + FLOAT16_REBIAS;
+  uint32_t subnormal = bits_of((float)(int32_t)magnitude * 0x1p-24F);
+  uint32_t bits = magnitude < 0x400 ? subnormal : magnitude < 0x7c00 ? normal : normal | 0x7f800000;
+  return float_of(bits | (half & 0x8000U) << 16);
+}
+
+static inline uint16_t to_float16(float value) {
+  float magnitude = fabsf(value);
+  uint32_t normal = round_off(bits_of(magnitude) - FLOAT16_REBIAS, 13);
+  /* Next to 0.5, floats are spaced as float16's subnormals are. */
+  uint32_t subnormal = bits_of(magnitude + 0.5F) - bits_of(0.5F);
+  uint32_t beyond = isnan(value) ? 0x7e00 : 0x7c00;
+  uint32_t bits = magnitude < 0x1p-14F ? subnormal : magnitude < 0x1p16F ? normal : beyond;
+  return bits | (bits_of(value) >> 16 & 0x8000);
+}
+
+static void float32_from_float16(void *target, const void *source, int64_t count) {
+  float *out = target;
+  const uint16_t *in = source;
+  int64_t i = 0;
+#ifdef __F16C__
+  for (; i + 8 <= count; i += 8) {
+    _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(in + i))));
+  }
+#endif
+  for (; i < count; i++) out[i] = from_float16(in[i]);
+}
+
+static void float16_from_float32(void *target, const void *source, int64_t count) {
+  uint16_t *out = target;
+  const float *in = source;
+  int64_t i = 0;
+#ifdef __F16C__
+  for (; i + 8 <= count; i += 8) {
+    __m128i halves = _mm256_cvtps_ph(_mm256_loadu_ps(in + i), _MM_FROUND_TO_NEAREST_INT);
+    _mm_storeu_si128((void *)(out + i), halves);
+  }
+#endif
+  for (; i < count; i++) out[i] = to_float16(in[i]);
+}
+
+/* clang-format off */
+#define CASTS(X)                                                                    \
+  X(FLOAT32, float, BFLOAT16, uint16_t, float_of((uint32_t)x << 16))                \
+  X(BFLOAT16, uint16_t, FLOAT32, float, to_bfloat16(x))                             \
+  X(FLOAT32, float, FLOAT64, double, x)                                             \
+  X(FLOAT32, float, INT64, int64_t, x)                                              \
+  X(FLOAT32, float, INT32, int32_t, x)                                              \
+  X(FLOAT32, float, INT16, int16_t, x)                                              \
+  X(FLOAT32, float, INT8, int8_t, x)                                                \
+  X(FLOAT32, float, UINT8, uint8_t, x)                                              \
+  X(FLOAT32, float, BOOL, uint8_t, x)                                               \
+  X(FLOAT64, double, FLOAT32, float, x)                                             \
+  X(FLOAT64, double, INT64, int64_t, x)                                             \
+  X(INT64, int64_t, FLOAT32, float, fabsf(x) < 0x1p63F ? (int64_t)x : INT64_MIN)    \
+  X(INT64, int64_t, FLOAT64, double, fabs(x) < 0x1p63 ? (int64_t)x : INT64_MIN)     \
+  X(INT64, int64_t, INT32, int32_t, x)                                              \
+  X(INT64, int64_t, INT16, int16_t, x)                                              \
+  X(INT64, int64_t, INT8, int8_t, x)                                                \
+  X(INT64, int64_t, UINT8, uint8_t, x)                                              \
+  X(INT64, int64_t, BOOL, uint8_t, x)                                               \
+  X(INT32, int32_t, INT64, int64_t, x)                                              \
+  X(INT16, int16_t, INT64, int64_t, x)                                              \
+  X(INT8, int8_t, INT64, int64_t, x)                                                \
+  X(UINT8, uint8_t, INT64, int64_t, x)                                              \
+  X(BOOL, uint8_t, INT64, int64_t, x != 0)                                          \
+  X(BOOL, uint8_t, FLOAT32, float, x != 0)                                          \
+  X(BOOL, uint8_t, FLOAT64, double, x != 0)
+/* clang-format on */
+
+#define DEFINE_CAST(to, to_type, from, from_type, expression)                       \
+  static void cast_##to##_##from(void *target, const void *source, int64_t count) { \
+    CPU_INDEPENDENT for (int64_t i = 0; i < count; i++) {                           \
+      from_type x = ((const from_type *)source)[i];                                 \
+      ((to_type *)target)[i] = (to_type)(expression);                               \
+    }                                                                               \
+  }
+CASTS(DEFINE_CAST)
+
+#define DEFINE_MOVE(bits)                                                          \
+  static void move_##bits(void *target, int64_t target_stride, const void *source, \
+                          int64_t source_stride, int64_t count) {                  \
+    typedef uint##bits##_t __attribute__((may_alias)) element;                     \
+    element *out = target;                                                         \
+    const element *in = source, first = *in;                                       \
+    if (target_stride == 1 && source_stride == 0) {                                \
+      for (int64_t i = 0; i < count; i++) out[i] = first;                          \
+      return;                                                                      \
+    }                                                                              \
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < count; i++) {                  \
+      out[i * target_stride] = in[i * source_stride];                              \
+    }                                                                              \
+  }
+DEFINE_MOVE(8)
+DEFINE_MOVE(16)
+DEFINE_MOVE(32)
+DEFINE_MOVE(64)
+
+#define CAST_ENTRY(to, to_type, from, ...) [TN_##to][TN_##from] = cast_##to##_##from,
+const cpu_conversion_table CPU_VARIANT(cpu_conversions) = {
+    .cast = {[TN_FLOAT32][TN_FLOAT16] = float32_from_float16,
+             [TN_FLOAT16][TN_FLOAT32] = float16_from_float32,
+             CASTS(CAST_ENTRY)},
+    .move = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64},
+};

@@ -1,0 +1,179 @@
+#include "strided/copy.h"
+
+#include "runtime/pool.h"
+#include "strided/convert.h"
+#include "strided/walk.h"
+
+enum { TARGET, SOURCE };
+
+/* A transposed copy goes a block at a time, so that every cache line is fetched once. */
+enum { BLOCK_ROWS = 32, BLOCK_COLUMNS = 64 };
+
+typedef struct {
+  const tn_operand *target, *source;
+  cpu_walk walk; /* over the elements or, if transposed, over the matrices */
+  /* If transposed: the target's rows are contiguous, and so are the source's columns. */
+  int64_t rows, columns, target_row_stride, source_column_stride;
+} copy_job;
+
+static void copy_rows(void *context, int64_t begin, int64_t end) {
+  const copy_job *job = context;
+  cpu_row row;
+  for (cpu_first_row(&row, &job->walk, begin, end); row.length; cpu_next_row(&row)) {
+    cpu_convert(job->target->dtype, cpu_at(job->target, row.offsets[TARGET]), row.strides[TARGET],
+                job->source->dtype, cpu_at(job->source, row.offsets[SOURCE]), row.strides[SOURCE],
+                row.length);
+  }
+}
+
+typedef uint32_t __attribute__((may_alias)) word;
+typedef uint32_t __attribute__((vector_size(16), aligned(4), may_alias)) quad;
+
+static inline quad interleave_low(quad a, quad b) {
+  return (quad){a[0], b[0], a[1], b[1]};
+}
+
+static inline quad interleave_high(quad a, quad b) {
+  return (quad){a[2], b[2], a[3], b[3]};
+}
+
+static void transpose_words(word *out, int64_t out_stride, const word *in, int64_t in_stride,
+                            int64_t rows, int64_t columns) {
+  int64_t whole_rows = rows / 4 * 4, whole_columns = columns / 4 * 4;
+  for (int64_t i = 0; i < whole_rows; i += 4) {
+    for (int64_t j = 0; j < whole_columns; j += 4) {
+      const word *from = in + j * in_stride + i;
+      quad a = *(const quad *)from, b = *(const quad *)(from + in_stride);
+      quad c = *(const quad *)(from + 2 * in_stride), d = *(const quad *)(from + 3 * in_stride);
+      quad ac_low = interleave_low(a, c), ac_high = interleave_high(a, c);
+      quad bd_low = interleave_low(b, d), bd_high = interleave_high(b, d);
+      word *to = out + i * out_stride + j;
+      *(quad *)to = interleave_low(ac_low, bd_low);
+      *(quad *)(to + out_stride) = interleave_high(ac_low, bd_low);
+      *(quad *)(to + 2 * out_stride) = interleave_low(ac_high, bd_high);
+      *(quad *)(to + 3 * out_stride) = interleave_high(ac_high, bd_high);
+    }
+  }
+  for (int64_t j = whole_columns; j < columns; j++) {
+    for (int64_t i = 0; i < whole_rows; i++) out[i * out_stride + j] = in[j * in_stride + i];
+  }
+  for (int64_t i = whole_rows; i < rows; i++) {
+    for (int64_t j = 0; j < columns; j++) out[i * out_stride + j] = in[j * in_stride + i];
+  }
+}
+
+static void transpose_block(const copy_job *job, int64_t to, int64_t from, int64_t rows,
+                            int64_t columns) {
+  const tn_operand *target = job->target, *source = job->source;
+  if (target->dtype == source->dtype && cpu_dtype_size(target->dtype) == sizeof(word)) {
+    transpose_words(cpu_at(target, to), job->target_row_stride, cpu_at(source, from),
+                    job->source_column_stride, rows, columns);
+    return;
+  }
+  for (int64_t i = 0; i < rows; i++) {
+    cpu_convert(target->dtype, cpu_at(target, to + i * job->target_row_stride), 1, source->dtype,
+                cpu_at(source, from + i), job->source_column_stride, columns);
+  }
+}
+
+/* The range counts bands of BLOCK_ROWS rows, over all the matrices. */
+static void transpose_bands(void *context, int64_t begin, int64_t end) {
+  const copy_job *job = context;
+  int64_t bands = cpu_divide_up(job->rows, BLOCK_ROWS);
+  for (int64_t matrix = begin / bands; matrix * bands < end; matrix++) {
+    cpu_row start;
+    cpu_first_row(&start, &job->walk, matrix, matrix + 1);
+    int64_t first = cpu_max(0, begin - matrix * bands) * BLOCK_ROWS;
+    int64_t last = cpu_min(job->rows, (end - matrix * bands) * BLOCK_ROWS);
+    for (int64_t i = first; i < last; i += BLOCK_ROWS) {
+      for (int64_t j = 0; j < job->columns; j += BLOCK_COLUMNS) {
+        transpose_block(job, start.offsets[TARGET] + i * job->target_row_stride + j,
+                        start.offsets[SOURCE] + j * job->source_column_stride + i,
+                        cpu_min(BLOCK_ROWS, last - i), cpu_min(BLOCK_COLUMNS, job->columns - j));
+      }
+    }
+  }
+}
+
+/* The outer dimension along which the source is contiguous, if the target is along the last. */
+static int transposed_dim(const cpu_walk *walk) {
+  const int64_t *inner = walk->strides[walk->last];
+  if (inner[TARGET] != 1 || inner[SOURCE] <= 1) return -1;
+  int dim = walk->last - 1;
+  while (dim >= 0 && walk->strides[dim][SOURCE] != 1) dim--;
+  return dim;
+}
+
+static void copy_transposed(copy_job *job, int row_dim) {
+  cpu_walk all = job->walk;
+  job->rows = all.shape[row_dim];
+  job->columns = all.shape[all.last];
+  job->target_row_stride = all.strides[row_dim][TARGET];
+  job->source_column_stride = all.strides[all.last][SOURCE];
+  cpu_walk_init(&job->walk);
+  for (int dim = 0; dim < all.last; dim++) {
+    if (dim != row_dim) cpu_walk_add(&job->walk, all.shape[dim], all.strides[dim]);
+  }
+  cpu_parallel_for(job->walk.count * cpu_divide_up(job->rows, BLOCK_ROWS),
+                   cpu_grain(cpu_min(job->rows, BLOCK_ROWS) * job->columns), transpose_bands, job);
+}
+
+static void walk_in_target_order(cpu_walk *walk, const tn_operand *target,
+                                 const tn_operand *source) {
+  int32_t order[TN_MAX_DIMS];
+  for (int32_t dim = 0; dim < target->ndim; dim++) {
+    int32_t place = dim;
+    for (; place > 0 && target->strides[order[place - 1]] < target->strides[dim]; place--) {
+      order[place] = order[place - 1];
+    }
+    order[place] = dim;
+  }
+  cpu_walk_init(walk);
+  for (int32_t place = 0; place < target->ndim; place++) {
+    int32_t dim = order[place];
+    cpu_walk_add(walk, target->shape[dim],
+                 (int64_t[CPU_WALK_OPERANDS]){target->strides[dim], source->strides[dim]});
+  }
+}
+
+void cpu_copy(const tn_operand *target, const tn_operand *source) {
+  if (target->ndim == 1 && target->shape[0] < CPU_GRAIN) {
+    cpu_convert(target->dtype, target->data, target->strides[0], source->dtype, source->data,
+                source->strides[0], target->shape[0]);
+    return;
+  }
+  copy_job job;
+  job.target = target;
+  job.source = source;
+  walk_in_target_order(&job.walk, target, source);
+  int row_dim = transposed_dim(&job.walk);
+  if (row_dim >= 0) {
+    copy_transposed(&job, row_dim);
+  } else {
+    cpu_parallel_for(job.walk.count, CPU_GRAIN, copy_rows, &job);
+  }
+}
+
+bool cpu_widen(const tn_launch *launch, const tn_operand **operand, bool read, cpu_widened *wide) {
+  const tn_operand *narrow = *operand;
+  if (!narrow || narrow->dtype == cpu_compute_dtype(narrow->dtype)) return true;
+  for (int32_t dim = 0; dim < narrow->ndim; dim++) {
+    wide->strides[dim] = 1;
+    for (int32_t other = 0; other < narrow->ndim; other++) {
+      int64_t gap = narrow->strides[dim] - narrow->strides[other];
+      if (gap > 0 || (gap == 0 && other > dim)) wide->strides[dim] *= narrow->shape[other];
+    }
+  }
+  tn_dtype dtype = cpu_compute_dtype(narrow->dtype);
+  wide->operand = (tn_operand){
+      .data = launch->scratch(launch, cpu_numel(narrow) * cpu_dtype_size(dtype)),
+      .shape = narrow->shape,
+      .strides = wide->strides,
+      .ndim = narrow->ndim,
+      .dtype = dtype,
+  };
+  if (!wide->operand.data) return false;
+  if (read) cpu_copy(&wide->operand, narrow);
+  *operand = &wide->operand;
+  return true;
+}
