@@ -10,6 +10,7 @@
 #define CPU_FAMILIES(X) \
   X(elementwise) X(indexing) X(random) \
   X(reduce) X(arg_reduce) X(scan) X(sort) \
+  X(matmul) X(convolution) X(sequence) \
   X(nn) X(optimizer)
 /* clang-format on */
 

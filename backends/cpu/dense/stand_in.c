@@ -1,0 +1,103 @@
+#include "dense/stand_in.h"
+
+#include <string.h>
+
+#include "strided/copy.h"
+
+enum { MOST_OPERANDS = 15 }; /* lstm_backward's */
+
+typedef struct stand_in {
+  const tn_operand **place;
+  const tn_operand *original; /* NULL if it needs no copy */
+  tn_operand copy;
+  int64_t strides[TN_MAX_DIMS];
+  int64_t distinct_shape[TN_MAX_DIMS]; /* 1 where the copy's stride is 0 */
+} stand_in;
+
+/* Fills in the strides and the distinct shape, and says whether the original has that layout. */
+typedef bool layout_rule(stand_in *self, const tn_operand *original);
+
+static bool same_order(stand_in *self, const tn_operand *original) {
+  const int64_t *strides = original->strides;
+  for (int32_t dim = 0; dim < original->ndim; dim++) {
+    self->distinct_shape[dim] = strides[dim] == 0 ? 1 : original->shape[dim];
+  }
+  for (int32_t dim = 0; dim < original->ndim; dim++) {
+    self->strides[dim] = strides[dim] != 0;
+    for (int32_t other = 0; other < original->ndim; other++) {
+      const bool inner =
+          strides[other] == strides[dim] ? other > dim : strides[other] < strides[dim];
+      if (inner) self->strides[dim] *= self->distinct_shape[other];
+    }
+  }
+  return true;
+}
+
+bool cpu_channels_last_strides(const tn_operand *operand, int64_t *strides) {
+  bool matches = true;
+  int64_t stride = 1;
+  for (int32_t ndim = operand->ndim, i = 0; i < ndim; i++) {
+    const int32_t dim = i == ndim - 1 ? 0 : i == 0 ? 1 : ndim - i; /* 1, the last, ..., 2, 0 */
+    strides[dim] = stride;
+    matches &= operand->shape[dim] == 1 || operand->strides[dim] == stride;
+    stride *= operand->shape[dim];
+  }
+  return matches;
+}
+
+static bool channels_last(stand_in *self, const tn_operand *original) {
+  memcpy(self->distinct_shape, original->shape, original->ndim * sizeof(int64_t));
+  return cpu_channels_last_strides(original, self->strides);
+}
+
+static tn_status replace(const tn_launch *launch, stand_in *self, const tn_operand **place,
+                         layout_rule *lay_out) {
+  const tn_operand *original = *place;
+  self->place = place;
+  self->original = NULL;
+  if (!original) return TN_OK;
+  const tn_dtype dtype = cpu_compute_dtype(original->dtype);
+  if (lay_out(self, original) && dtype == original->dtype) return TN_OK;
+  int64_t bytes = cpu_dtype_size(dtype);
+  for (int32_t dim = 0; dim < original->ndim; dim++) bytes *= self->distinct_shape[dim];
+  self->original = original;
+  self->copy = (tn_operand){launch->scratch(launch, bytes), original->shape, self->strides,
+                            .ndim = original->ndim, .dtype = dtype};
+  *place = &self->copy;
+  return self->copy.data ? TN_OK : TN_ERROR_MEMORY;
+}
+
+static void convert(tn_operand target, tn_operand source, const int64_t *shape) {
+  target.shape = source.shape = shape;
+  cpu_copy(&target, &source);
+}
+
+static tn_status run_on_copies(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
+                               operand_list outputs, operand_list inputs, layout_rule *lay_out) {
+  stand_in all[MOST_OPERANDS], *end = all;
+  tn_status status = TN_OK;
+  for (; *outputs && status == TN_OK; outputs++) status = replace(launch, end++, *outputs, lay_out);
+  const stand_in *outputs_end = end;
+  for (; *inputs && status == TN_OK; inputs++, end++) {
+    status = replace(launch, end, *inputs, lay_out);
+    if (status == TN_OK && end->original) convert(end->copy, *end->original, end->distinct_shape);
+  }
+  if (status == TN_OK) status = kernel(launch, arguments);
+  for (const stand_in *each = all; each < end; each++) {
+    if (!each->original) continue;
+    *each->place = each->original;
+    if (status == TN_OK && each < outputs_end)
+      convert(*each->original, each->copy, each->distinct_shape);
+  }
+  return status;
+}
+
+tn_status cpu_run_widened(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
+                          operand_list outputs, operand_list inputs) {
+  return run_on_copies(launch, kernel, arguments, outputs, inputs, same_order);
+}
+
+tn_status cpu_run_channels_last(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
+                                operand_list outputs, operand_list inputs) {
+  return run_on_copies(launch, kernel, arguments, outputs, inputs, channels_last);
+}
