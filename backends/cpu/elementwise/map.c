@@ -20,82 +20,106 @@ typedef struct {
   tn_dtype dtypes[CPU_WALK_OPERANDS]; /* that the loop takes */
 } mapping;
 
+/* Rows this short are joined into tiles, since a call of the loop for each would cost too much. */
+enum { SHORT_ROW = 16 };
+
+/* The walk is over cells, each of which is one element or one short row. */
 typedef struct {
   const mapping *map;
   cpu_walk walk;
+  int64_t cell_width;
+  int64_t cell_strides[CPU_WALK_OPERANDS]; /* within a cell */
+  bool direct[CPU_WALK_OPERANDS];          /* whether the loop can use the operand where it lies */
 } map_job;
 
-static void map_in_place(const mapping *map, const cpu_walk *walk, int64_t begin, int64_t end) {
+static void map_in_place(void *context, int64_t begin, int64_t end) {
+  const map_job *job = context;
+  const mapping *map = job->map;
   cpu_row row;
-  for (cpu_first_row(&row, walk, begin, end); row.length; cpu_next_row(&row)) {
+  for (cpu_first_row(&row, &job->walk, begin, end); row.length; cpu_next_row(&row)) {
     void *data[CPU_WALK_OPERANDS] = {0};
     for (int k = 0; k < map->operand_count; k++) data[k] = cpu_at(map->operands[k], row.offsets[k]);
-    map->loop(row.length, data[0], data[1], data[2], data[3]);
+    map->loop(row.length * job->cell_width, data[0], data[1], data[2], data[3]);
   }
 }
 
-/* `direct` says which operands the loop can use where they lie. */
-static void map_through_tiles(const mapping *map, const cpu_walk *walk, const bool *direct,
-                              int64_t begin, int64_t end) {
-  cpu_tile tiles[CPU_WALK_OPERANDS];
-  /* What each tile holds, so that a broadcast input is converted once. */
-  const void *held[CPU_WALK_OPERANDS] = {0};
-  int64_t held_count[CPU_WALK_OPERANDS] = {0};
-  cpu_row row;
-  for (cpu_first_row(&row, walk, begin, end); row.length; cpu_next_row(&row)) {
-    for (int64_t i = 0; i < row.length; i += CPU_TILE) {
-      int64_t count = cpu_min(CPU_TILE, row.length - i);
-      void *data[CPU_WALK_OPERANDS] = {0}, *output = NULL;
-      for (int k = 0; k < map->operand_count; k++) {
-        void *first = cpu_at(map->operands[k], row.offsets[k] + i * row.strides[k]);
-        data[k] = direct[k] ? first : &tiles[k];
-        if (k == 0) {
-          output = first;
-        } else if (!direct[k] && (first != held[k] || count > held_count[k])) {
-          cpu_convert(map->dtypes[k], data[k], 1, map->operands[k]->dtype, first, row.strides[k],
-                      count);
-          held[k] = first;
-          held_count[k] = count;
-        }
-      }
-      map->loop(count, data[0], data[1], data[2], data[3]);
-      if (direct[0]) continue;
-      cpu_convert(map->operands[0]->dtype, output, row.strides[0], map->dtypes[0], data[0], 1,
-                  count);
+/* Moves `count` cells of operand k into its tile or, for the output, out of it. */
+static void exchange(const map_job *job, int k, cpu_tile *tile, int64_t offset, int64_t count) {
+  const tn_operand *operand = job->map->operands[k];
+  tn_dtype dtype = job->map->dtypes[k];
+  int64_t width = job->cell_width, stride = job->walk.strides[job->walk.last][k];
+  if (stride == width * job->cell_strides[k] && width > 1) { /* the cells form one row */
+    count *= width;
+    width = 1;
+    stride = job->cell_strides[k];
+  }
+  for (int64_t j = 0; j < width; j++) {
+    void *theirs = cpu_at(operand, offset + j * job->cell_strides[k]);
+    void *ours = (char *)tile + j * cpu_dtype_size(dtype);
+    if (k == 0) {
+      cpu_convert(operand->dtype, theirs, stride, dtype, ours, width, count);
+    } else {
+      cpu_convert(dtype, ours, width, operand->dtype, theirs, stride, count);
     }
   }
 }
 
-static void map_range(void *context, int64_t begin, int64_t end) {
+static void map_through_tiles(void *context, int64_t begin, int64_t end) {
   const map_job *job = context;
   const mapping *map = job->map;
-  bool direct[CPU_WALK_OPERANDS] = {0}, all_direct = true;
-  for (int k = 0; k < map->operand_count; k++) {
-    direct[k] =
-        map->operands[k]->dtype == map->dtypes[k] && job->walk.strides[job->walk.last][k] == 1;
-    all_direct &= direct[k];
-  }
-  if (all_direct) {
-    map_in_place(map, &job->walk, begin, end);
-  } else {
-    map_through_tiles(map, &job->walk, direct, begin, end);
+  cpu_tile tiles[CPU_WALK_OPERANDS];
+  /* What each input's tile holds, so that a broadcast input is converted once. */
+  int64_t held_offset[CPU_WALK_OPERANDS] = {0}, held_count[CPU_WALK_OPERANDS] = {0};
+  int64_t capacity = CPU_TILE / (int)job->cell_width;
+  cpu_row row;
+  for (cpu_first_row(&row, &job->walk, begin, end); row.length; cpu_next_row(&row)) {
+    for (int64_t i = 0; i < row.length; i += capacity) {
+      int64_t count = cpu_min(capacity, row.length - i);
+      void *data[CPU_WALK_OPERANDS] = {0};
+      for (int k = 0; k < map->operand_count; k++) {
+        int64_t offset = row.offsets[k] + i * row.strides[k];
+        data[k] = job->direct[k] ? cpu_at(map->operands[k], offset) : &tiles[k];
+        if (k == 0 || job->direct[k] || (offset == held_offset[k] && count <= held_count[k])) continue;
+        exchange(job, k, &tiles[k], offset, count);
+        held_offset[k] = offset;
+        held_count[k] = count;
+      }
+      map->loop(count * job->cell_width, data[0], data[1], data[2], data[3]);
+      if (!job->direct[0]) exchange(job, 0, &tiles[0], row.offsets[0] + i * row.strides[0], count);
+    }
   }
 }
 
 static void map_strided(const mapping *map, int64_t grain) {
   map_job job;
   job.map = map;
-  cpu_walk_init(&job.walk);
+  cpu_walk *walk = &job.walk;
+  cpu_walk_init(walk);
   const tn_operand *output = map->operands[0];
   for (int32_t dim = 0; dim < output->ndim; dim++) {
     int64_t strides[CPU_WALK_OPERANDS] = {0};
     for (int k = 0; k < map->operand_count; k++) strides[k] = map->operands[k]->strides[dim];
-    cpu_walk_add(&job.walk, output->shape[dim], strides);
+    cpu_walk_add(walk, output->shape[dim], strides);
   }
-  cpu_parallel_for(job.walk.count, grain, map_range, &job);
+  job.cell_width = 1;
+  memcpy(job.cell_strides, walk->strides[walk->last], sizeof job.cell_strides);
+  int64_t width = walk->shape[walk->last];
+  if (walk->last > 0 && width < SHORT_ROW && walk->shape[walk->last - 1] > 2 * width) {
+    job.cell_width = width;
+    walk->count /= width;
+    walk->last--;
+    grain /= width;
+  }
+  bool all_direct = true;
+  for (int k = 0; k < map->operand_count; k++) {
+    job.direct[k] = map->operands[k]->dtype == map->dtypes[k] && job.cell_strides[k] == 1 &&
+                    walk->strides[walk->last][k] == job.cell_width;
+    all_direct &= job.direct[k];
+  }
+  cpu_parallel_for(walk->count, grain, all_direct ? map_in_place : map_through_tiles, &job);
 }
 
-/* Inline, so that a small contiguous call costs a few comparisons and the loop. `dtype` is the
+/* Inline, so that a small call costs a few comparisons and the loop. `dtype` is the
  * kernel's, and `bool_operand` the one that is bool whatever that is, or -1. */
 static inline __attribute__((always_inline)) tn_status run(const tn_launch *launch, mapping map,
                                                            tn_dtype dtype, int bool_operand) {
@@ -103,20 +127,22 @@ static inline __attribute__((always_inline)) tn_status run(const tn_launch *laun
   if (dtype != TN_BOOL || !cpu_find_loop(info->function, dtype)) dtype = cpu_compute_dtype(dtype);
   map.loop = cpu_find_loop(info->function, dtype);
   int64_t count = map.operands[0]->shape[0];
-  bool simple = map.operands[0]->ndim == 1 && count < info->grain;
-  void *data[CPU_WALK_OPERANDS] = {0};
+  bool small = map.operands[0]->ndim == 1 && count <= CPU_TILE;
 #pragma GCC unroll 4
-  for (int k = 0; k < map.operand_count; k++) {
-    const tn_operand *operand = map.operands[k];
-    map.dtypes[k] = k == bool_operand ? TN_BOOL : dtype;
-    simple &= operand->dtype == map.dtypes[k] && (operand->strides[0] == 1 || count == 1);
-    data[k] = operand->data;
-  }
-  if (simple) {
-    map.loop(count, data[0], data[1], data[2], data[3]);
-  } else {
+  for (int k = 0; k < map.operand_count; k++) map.dtypes[k] = k == bool_operand ? TN_BOOL : dtype;
+  const tn_operand *output = map.operands[0];
+  if (!small || output->dtype != map.dtypes[0] || (output->strides[0] != 1 && count > 1)) {
     map_strided(&map, info->grain);
+    return TN_OK;
   }
+  cpu_tile tiles[CPU_WALK_OPERANDS - 1];
+  const void *inputs[CPU_WALK_OPERANDS - 1] = {0};
+#pragma GCC unroll 4
+  for (int k = 1; k < map.operand_count; k++) {
+    int64_t stride = count == 1 ? 1 : map.operands[k]->strides[0];
+    inputs[k - 1] = cpu_read_row(map.operands[k], 0, stride, count, map.dtypes[k], &tiles[k - 1]);
+  }
+  map.loop(count, output->data, inputs[0], inputs[1], inputs[2]);
   return TN_OK;
 }
 

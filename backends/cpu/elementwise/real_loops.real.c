@@ -25,6 +25,18 @@ static vec truncated_remainder(vec a, vec b) {
   return a;
 }
 
+/* The exponent is usually one small number throughout. */
+VEC_INLINE vec power(vec a, vec b, int64_t lanes) {
+  real exponent = b[0];
+  if (!vec_any(vec_keep(b, lanes, exponent) != exponent)) {
+    if (exponent == 2) return a * a;
+    if (exponent == 3) return a * a * a;
+    if (exponent == -1) return 1 / a;
+    if (exponent == (real)0.5 && !vec_any(a < 0)) return vec_sqrt(vec_abs(a));
+  }
+  return VEC_SLEEF(pow, _u10)(a, b);
+}
+
 /* Functions of the vectors a, b and c. */
 /* clang-format off */
 #define UNARY(X)                                     \
@@ -70,7 +82,7 @@ static vec truncated_remainder(vec a, vec b) {
   X(mul, a * b)                                      \
   X(div, a / b)                                      \
   X(fmod, truncated_remainder(a, b))                 \
-  X(pow, VEC_SLEEF(pow, _u10)(a, b))                 \
+  X(pow, power(a, b, lanes))                         \
   X(maximum, vec_maximum(a, b))                      \
   X(minimum, vec_minimum(a, b))                      \
   X(atan2, VEC_SLEEF(atan2, _u10)(a, b))             \
@@ -88,10 +100,10 @@ static vec truncated_remainder(vec a, vec b) {
 #define COMPARISONS(X) X(eq, a == b) X(ne, a != b) X(lt, a < b) X(le, a <= b)
 /* clang-format on */
 
-#define LOAD(input) vec_load_part((const real *)(input) + i, lanes)
+#define LOAD(input) vec_stream((const real *)(input) + i, lanes)
 #define DEFINE(name, inputs, expression)                                                     \
   CPU_LOOP(name) {                                                                           \
-    VEC_FOR(i, lanes, count, inputs; vec_store_part((real *)output + i, expression, lanes)); \
+    VEC_FOR(i, lanes, count, inputs; vec_prefetch((real *)output + i); vec_store_part((real *)output + i, expression, lanes)); \
   }
 #define DEFINE_UNARY(name, expression) DEFINE(name, vec a = LOAD(first), expression)
 #define DEFINE_BINARY(name, expression) \

@@ -1,4 +1,6 @@
 /* arange, gather and the scatters. Every index is checked before anything is written. */
+#include <stdatomic.h>
+
 #include "indexing/pick.h"
 #include "runtime/pool.h"
 #include "strided/copy.h"
@@ -27,22 +29,41 @@ static tn_status arange(const tn_launch *launch, const void *arguments) {
   return TN_OK;
 }
 
-/* Reports the first index that is out of range. */
-static bool check_indices(const tn_launch *launch, const index_job *job) {
-  int64_t extent = job->indexed->shape[job->dim];
+typedef struct {
+  const tn_operand *index;
   cpu_walk walk;
-  cpu_walk_stored(&walk, job->index);
+  uint64_t extent;
+  atomic_bool failed;
+} check_job;
+
+static const int64_t *find_bad_index(const check_job *job, int64_t begin, int64_t end) {
   cpu_row row;
-  for (cpu_first_row(&row, &walk, 0, walk.count); row.length; cpu_next_row(&row)) {
+  for (cpu_first_row(&row, &job->walk, begin, end); row.length; cpu_next_row(&row)) {
     const int64_t *index = cpu_at(job->index, row.offsets[0]);
+#pragma GCC unroll 4
     for (int64_t i = 0; i < row.length; i++) {
-      int64_t value = index[i * row.strides[0]];
-      if ((uint64_t)value < (uint64_t)extent) continue;
-      cpu_fault(launch, TN_FAULT_INDEX, value, extent);
-      return false;
+      if ((uint64_t)index[i * row.strides[0]] >= job->extent) return index + i * row.strides[0];
     }
   }
-  return true;
+  return NULL;
+}
+
+static void check_range(void *context, int64_t begin, int64_t end) {
+  check_job *job = context;
+  if (find_bad_index(job, begin, end)) job->failed = true;
+}
+
+/* Reports the first index that is out of range. */
+static bool check_indices(const tn_launch *launch, const index_job *job) {
+  check_job check;
+  check.index = job->index;
+  check.extent = job->indexed->shape[job->dim];
+  atomic_init(&check.failed, false);
+  cpu_walk_stored(&check.walk, job->index);
+  cpu_parallel_for(check.walk.count, CPU_GRAIN, check_range, &check);
+  const int64_t *bad = check.failed ? find_bad_index(&check, 0, check.walk.count) : NULL;
+  if (bad) cpu_fault(launch, TN_FAULT_INDEX, *bad, (int64_t)check.extent);
+  return !bad;
 }
 
 static void strides_along(const index_job *job, int64_t dim, int64_t strides[CPU_WALK_OPERANDS]) {
@@ -122,8 +143,8 @@ static void scatter_in_slices(index_job *job) {
   int64_t count = cpu_numel(index);
   for (int32_t dim = 0; dim < index->ndim; dim++) {
     if (dim == job->dim || index->shape[dim] == 1) continue;
-    /* Slices of the rows themselves must be wide enough not to share cache lines. */
-    int64_t least = job->indexed->strides[dim] == 1 ? 64 : 1;
+    /* Slices of the rows themselves must be wide enough that prefetching stays out of the next. */
+    int64_t least = job->indexed->strides[dim] == 1 ? 512 : 1;
     job->shared_dim = dim;
     cpu_parallel_for(index->shape[dim], cpu_max(least, cpu_grain(count / index->shape[dim])),
                      scatter_slice, job);

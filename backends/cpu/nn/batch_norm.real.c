@@ -42,12 +42,16 @@ VEC_INLINE void add_run(double *first, double *second, double run_first, double 
 
 VEC_INLINE void sum_columns(const norm_job *job, double *restrict first, double *restrict second,
                             int64_t begin, int64_t end) {
+  const int64_t last = job->rows * job->columns;
   VEC_FOR(j, lanes, job->columns, {
     const real *pivots = job->grad ? job->center + j : job->x + begin * job->columns + j;
     vec pivot = vec_load_part(pivots, lanes);
     pair sums = {{0}, {0}};
     for (int64_t row = begin; row < end; row++) {
-      add_terms(&sums, job, row * job->columns + j, lanes, pivot);
+      int64_t at = row * job->columns + j, next_run = at + (end - begin) * job->columns;
+      vec_prefetch(job->x + cpu_min(next_run, last));
+      if (job->grad) vec_prefetch(job->grad + cpu_min(next_run, last));
+      add_terms(&sums, job, at, lanes, pivot);
     }
     if (job->grad) {
       vec_accumulate(first + j, sums.first, VEC_LANES);
@@ -108,8 +112,9 @@ static void sum_channels(norm_job *job) {
 
 VEC_INLINE void apply(const norm_job *job, int64_t at, int64_t lanes, vec center, vec slope,
                       vec offset, vec grad_scale) {
-  vec result = (vec_load_part(job->x + at, lanes) - center) * slope + offset;
-  if (job->grad) result += vec_load_part(job->grad + at, lanes) * grad_scale;
+  vec_prefetch(job->result + at);
+  vec result = (vec_stream(job->x + at, lanes) - center) * slope + offset;
+  if (job->grad) result += vec_stream(job->grad + at, lanes) * grad_scale;
   vec_store_part(job->result + at, result, lanes);
 }
 

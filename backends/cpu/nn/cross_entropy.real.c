@@ -63,11 +63,21 @@ static bool weigh_targets(const tn_launch *launch, const problem *of, double *to
   return true;
 }
 
+/* Finds the statistics of up to VEC_LANES rows, pass by pass, so that the processor can overlap the
+ * work on short ones. */
+static void measure_rows(const problem *of, int64_t first, int64_t count) {
+  const real *x = of->input + first * of->classes;
+  real *statistics = of->statistics + 2 * first, sums[VEC_LANES];
+  for (int64_t k = 0; k < count; k++) statistics[2 * k] = row_largest(x + k * of->classes, of->classes);
+  vec_store(sums, vec_splat(1));
+  for (int64_t k = 0; k < count; k++) sums[k] = row_sum_exp(x + k * of->classes, of->classes, statistics[2 * k]);
+  vec_store(sums, vec_log(vec_load(sums)));
+  for (int64_t k = 0; k < count; k++) statistics[2 * k + 1] = sums[k];
+}
+
 VEC_INLINE real row_loss(const problem *of, int64_t row) {
   const real *x = of->input + row * of->classes;
-  real largest = row_largest(x, of->classes), log_sum = row_log_sum_exp(x, of->classes, largest);
-  of->statistics[2 * row] = largest;
-  of->statistics[2 * row + 1] = log_sum;
+  real largest = of->statistics[2 * row], log_sum = of->statistics[2 * row + 1];
   int64_t target = of->target[row];
   if (target == of->ignore_index) return 0;
   real loss = class_weight(of, target) * (log_sum - (x[target] - largest));
@@ -83,10 +93,15 @@ static void forward_piece(void *context, int64_t piece) {
   const problem of = job->of;
   double sum = 0;
   int64_t end = cpu_piece_begin(of.rows, job->pieces, piece + 1);
-  for (int64_t row = cpu_piece_begin(of.rows, job->pieces, piece); row < end; row++) {
-    real loss = row_loss(&of, row);
-    if (job->row_losses) job->row_losses[row] = loss;
-    sum += loss;
+  int64_t group = of.classes > 1024 ? 1 : VEC_LANES;
+  for (int64_t first = cpu_piece_begin(of.rows, job->pieces, piece); first < end; first += group) {
+    int64_t count = cpu_min(group, end - first);
+    measure_rows(&of, first, count);
+    for (int64_t row = first; row < first + count; row++) {
+      real loss = row_loss(&of, row);
+      if (job->row_losses) job->row_losses[row] = loss;
+      sum += loss;
+    }
   }
   job->sums[piece] = sum;
 }

@@ -31,7 +31,7 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
       /* Summing distances from one element keeps the mean of a constant row exact. */
       real pivot = isfinite(x[0]) ? x[0] : 0;
       double sum = 0;
-      VEC_SUM(sum, i, lanes, width, vec_load_part(x + i, lanes) - pivot);
+      VEC_SUM(sum, i, lanes, width, vec_stream(x + i, lanes) - pivot);
       means[row] = (real)(pivot + sum * share);
     }
     for (int64_t row = first; row < last; row++) {
@@ -45,7 +45,8 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
       VEC_FOR(i, lanes, width, {
         vec normalized = (vec_load_part(x + i, lanes) - mean) * rstd;
         vec y = normalized * load_or(weight, i, lanes, 1) + load_or(bias, i, lanes, 0);
-        vec_store_part(output + row * width + i, y, lanes);
+        vec_prefetch(output + row * width + i);
+vec_store_part(output + row * width + i, y, lanes);
       });
     }
   }
@@ -77,9 +78,7 @@ static void input_gradient(const backward_job *job, int64_t row) {
     vec sums = {0}, moments = {0};
     VEC_FOR(j, lanes, cpu_min(VEC_SUM_TERMS * VEC_LANES, width - start), {
       int64_t i = start + j;
-      vec g = vec_load_part(grad + i, lanes) * load_or(weight, i, lanes, 1);
-      sums += g;
-      moments += g * (vec_load_part(x + i, lanes) - mean);
+      vec g = vec_stream(grad + i, lanes) * load_or(weight, i, lanes, 1); sums += g; moments += g * (vec_stream(x + i, lanes) - mean);
     });
     sum += vec_sum(sums);
     moment += vec_sum(moments);
@@ -88,7 +87,8 @@ static void input_gradient(const backward_job *job, int64_t row) {
   real slope = (real)moment * share * rstd * rstd;
   VEC_FOR(i, lanes, width, {
     vec g = vec_load_part(grad + i, lanes) * load_or(weight, i, lanes, 1);
-    vec_store_part(grad_x + i, (g - offset - (vec_load_part(x + i, lanes) - mean) * slope) * rstd,
+    vec_prefetch(grad_x + i);
+vec_store_part(grad_x + i, (g - offset - (vec_load_part(x + i, lanes) - mean) * slope) * rstd,
                    lanes);
   });
 }

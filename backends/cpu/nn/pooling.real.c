@@ -64,7 +64,7 @@ static void max_of_pixels(void *context, int64_t begin, int64_t end) {
       vec largest = vec_splat(-INFINITY);
       ivec winners = first;
       POOL_FOR_WINDOW(pixel, &job.geometry, &cursor) {
-        vec x = vec_load_part(image + pixel * channels + c, lanes);
+        vec x = vec_stream(image + pixel * channels + c, lanes);
         ivec wins = (x > largest) | vec_is_nan(x);
         largest = vec_select(wins, x, largest);
         winners = (wins & (real_bits)pixel) | (~wins & winners);
@@ -147,7 +147,8 @@ static void spread_over_pixels(const pool_job *shared, int64_t image) {
         real *target = grad + pixel * channels + c;
         vec part =
             job.winners ? vec_select(winners == (real_bits)pixel, share, vec_splat(0)) : share;
-        vec_store_part(target, adds ? vec_load_part(target, lanes) + part : part, lanes);
+        vec_prefetch(target);
+vec_store_part(target, adds ? vec_load_part(target, lanes) + part : part, lanes);
       }
     });
   }

@@ -8,15 +8,15 @@
 VEC_INLINE real row_largest(const real *x, int64_t count) {
   vec largest = vec_splat(-INFINITY);
   VEC_FOR(i, lanes, count,
-          largest = vec_max(vec_keep(vec_load_part(x + i, lanes), lanes, -INFINITY), largest));
+          largest = vec_max(vec_keep(vec_stream(x + i, lanes), lanes, -INFINITY), largest));
   return vec_largest(largest);
 }
 
-/* log(sum(exp(x - largest))) */
-VEC_INLINE real row_log_sum_exp(const real *x, int64_t count, real largest) {
+/* sum(exp(x - largest)) */
+VEC_INLINE real row_sum_exp(const real *x, int64_t count, real largest) {
   double total = 0;
   VEC_SUM(total, i, lanes, count, vec_exp(vec_load_part(x + i, lanes) - largest));
-  return REAL_MATH(log)((real)total);
+  return (real)total;
 }
 
 #endif

@@ -23,7 +23,7 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
     const real *x = job.x + row * job.length;
     real *y = job.result + row * job.length, largest = row_largest(x, job.length);
     if (job.logarithm) {
-      real log_sum = row_log_sum_exp(x, job.length, largest);
+      real log_sum = REAL_MATH(log)(row_sum_exp(x, job.length, largest));
       VEC_FOR(i, lanes, job.length,
               vec_store_part(y + i, vec_load_part(x + i, lanes) - largest - log_sum, lanes));
     } else if (job.length < VEC_LANES) { /* reading back part of a vector would stall */

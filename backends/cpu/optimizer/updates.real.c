@@ -10,10 +10,10 @@ void CPU_VARIANT(cpu_sgd_update)(const cpu_update_settings *settings, void *cons
   const real momentum = settings->momentum, undamped = 1 - settings->dampening;
   const bool nesterov = settings->nesterov, first_step = settings->first_step;
   VEC_FOR(i, lanes, count, {
-    vec p = vec_load_part(params + i, lanes), g = vec_load_part(grads + i, lanes) * factor;
+    vec p = vec_stream(params + i, lanes), g = vec_stream(grads + i, lanes) * factor;
     if (decay != 0) g += decay * p;
     if (velocities) {
-      vec v = first_step ? g : momentum * vec_load_part(velocities + i, lanes) + undamped * g;
+      vec v = first_step ? g : momentum * vec_stream(velocities + i, lanes) + undamped * g;
       vec_store_part(velocities + i, v, lanes);
       g = nesterov ? g + momentum * v : v;
     }
@@ -32,15 +32,15 @@ void CPU_VARIANT(cpu_adam_update)(const cpu_update_settings *settings, void *con
   const real shrink = settings->decoupled ? 1 - settings->lr * settings->weight_decay : 1;
   const real step = settings->lr / settings->correction1, boost = 1 / sqrt(settings->correction2);
   VEC_FOR(i, lanes, count, {
-    vec p = vec_load_part(params + i, lanes), g = vec_load_part(grads + i, lanes) * factor;
+    vec p = vec_stream(params + i, lanes), g = vec_stream(grads + i, lanes) * factor;
     if (decay != 0) g += decay * p;
-    vec m = vec_load_part(averages + i, lanes);
+    vec m = vec_stream(averages + i, lanes);
     m += rate1 * (g - m);
-    vec v = beta2 * vec_load_part(squares + i, lanes) + rate2 * g * g;
+    vec v = beta2 * vec_stream(squares + i, lanes) + rate2 * g * g;
     vec_store_part(averages + i, m, lanes);
     vec_store_part(squares + i, v, lanes);
     if (max_squares) {
-      v = vec_maximum(v, vec_load_part(max_squares + i, lanes));
+      v = vec_maximum(v, vec_stream(max_squares + i, lanes));
       vec_store_part(max_squares + i, v, lanes);
     }
     vec_store_part(params + i, p * shrink - step * m / (vec_sqrt(v) * boost + eps), lanes);

@@ -36,7 +36,7 @@ static void normal(void *output, const int64_t *state, int64_t first, int64_t co
     odd[i] = values[2 * i + 1];
   }
   VEC_FOR(i, lanes, pairs, {
-    vec radius = vec_sqrt(-2 * VEC_SLEEF(log, _u35)(1 - vec_load_part(even + i, lanes)));
+    vec radius = vec_sqrt(-2 * vec_log(1 - vec_load_part(even + i, lanes)));
     __auto_type sine_cosine = VEC_SLEEF(sincospi, _u35)(2 * vec_load_part(odd + i, lanes));
     vec_store(even + i, radius * (vec)sine_cosine.y);
     vec_store(odd + i, radius * (vec)sine_cosine.x);

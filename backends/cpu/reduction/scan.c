@@ -3,6 +3,7 @@
 #include "reduction/lanes.h"
 #include "runtime/pool.h"
 #include "strided/convert.h"
+#include "strided/copy.h"
 
 typedef struct {
   const tn_operand *output, *input;
@@ -10,38 +11,28 @@ typedef struct {
   tn_dtype dtype; /* of the totals */
 } scan_job;
 
-/* Replaces the elements from the second on with running totals. */
-static void scan_tile(const scan_job *job, cpu_tile *tile, int64_t count) {
-  double real = tile->doubles[0];
-  uint64_t integer = tile->integers[0];
-  if (job->dtype == TN_FLOAT64 && job->combine == CPU_FUNCTION_add) {
-    for (int64_t i = 1; i < count; i++) tile->doubles[i] = real += tile->doubles[i];
-  } else if (job->dtype == TN_FLOAT64) {
-    for (int64_t i = 1; i < count; i++) tile->doubles[i] = real *= tile->doubles[i];
-  } else if (job->combine == CPU_FUNCTION_add) {
-    for (int64_t i = 1; i < count; i++) tile->integers[i] = (int64_t)(integer += tile->integers[i]);
-  } else {
-    for (int64_t i = 1; i < count; i++) tile->integers[i] = (int64_t)(integer *= tile->integers[i]);
+/* Scans the lane that starts at the offsets `from` and `to`. */
+#define SCAN_LANE(type, total_type, operator)                        \
+  {                                                                  \
+    const type *x = (const type *)input->data + from;                \
+    type *y = (type *)output->data + to;                             \
+    total_type total = *y = *x;                                      \
+    for (int64_t i = 1; i < length; i++) y[i * out_stride] = (type)(total operator x[i * in_stride]); \
   }
-}
+#define SCAN_AS(type, total_type) \
+  if (adds) SCAN_LANE(type, total_type, +=) else SCAN_LANE(type, total_type, *=)
 
 static void scan_along(void *context, int64_t begin, int64_t end) {
   const scan_job *job = context;
   const tn_operand *input = job->input, *output = job->output;
-  int64_t length = input->shape[1], in_stride = input->strides[1], out_stride = output->shape[2];
-  cpu_tile tile;
+  int64_t length = input->shape[1], in_stride = input->strides[1], out_stride = output->strides[1];
+  bool adds = job->combine == CPU_FUNCTION_add;
   for (int64_t lane = begin; lane < end; lane++) {
     int64_t from = cpu_lane_offset(input, lane), to = cpu_lane_offset(output, lane);
-    int64_t carried = 0; /* 1 once the tile starts with the total so far */
-    for (int64_t i = 0, count; i < length; i += count, carried = 1) {
-      count = cpu_min(CPU_TILE - 1, length - i);
-      void *values = tile.integers + carried;
-      cpu_convert(job->dtype, values, 1, input->dtype, cpu_at(input, from + i * in_stride),
-                  in_stride, count);
-      scan_tile(job, &tile, carried + count);
-      cpu_convert(output->dtype, cpu_at(output, to + i * out_stride), out_stride, job->dtype,
-                  values, 1, count);
-      tile.integers[0] = tile.integers[carried + count - 1];
+    switch (input->dtype) {
+      case TN_FLOAT32: SCAN_AS(float, double) break;
+      case TN_FLOAT64: SCAN_AS(double, double) break;
+      default: SCAN_AS(uint64_t, uint64_t) break;
     }
   }
 }
@@ -70,8 +61,14 @@ static tn_status scan(const tn_launch *launch, const void *arguments) {
   scan_job job = {args->output, input, *(const cpu_function *)launch->data,
                   cpu_is_floating(input->dtype) ? TN_FLOAT64 : TN_INT64};
   bool across = cpu_lanes_interleave(input);
+  cpu_widened wide_input, wide_output;
+  if (!across && (!cpu_widen(launch, &job.input, true, &wide_input) ||
+                  !cpu_widen(launch, &job.output, false, &wide_output))) {
+    return TN_ERROR_MEMORY;
+  }
   int64_t grain = cpu_max(cpu_grain(2 * input->shape[1]), input->shape[2] > 1 ? 32 : 1);
   cpu_parallel_for(cpu_lane_count(input), grain, across ? scan_across : scan_along, &job);
+  if (job.output != args->output) cpu_copy(args->output, job.output);
   return TN_OK;
 }
 

@@ -121,6 +121,20 @@ VEC_INLINE vec vec_load_part(const real *source, int64_t lanes) {
 #endif
 }
 
+/* Asks for the memory that a loop now at `position` will soon reach. The processor's own prefetcher
+ * stops at every page, and falls behind a loop that also has arithmetic to do. */
+VEC_INLINE void vec_prefetch(const real *position) {
+  enum { DISTANCE = 2048 };
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside every object */
+  __builtin_prefetch((const void *)((uintptr_t)position + DISTANCE));
+}
+
+/* vec_load_part, for a loop that goes through memory in order. */
+VEC_INLINE vec vec_stream(const real *source, int64_t lanes) {
+  vec_prefetch(source);
+  return vec_load_part(source, lanes);
+}
+
 VEC_INLINE void vec_store_part(real *target, vec value, int64_t lanes) {
   if (lanes == VEC_LANES) {
     vec_store(target, value);

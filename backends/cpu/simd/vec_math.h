@@ -17,11 +17,11 @@
 
 #include <sleef.h>
 
+#ifdef CPU_FLOAT64
+
 VEC_INLINE vec vec_log(vec x) {
   return VEC_SLEEF(log, _u10)(x);
 }
-
-#ifdef CPU_FLOAT64
 
 VEC_INLINE vec vec_exp(vec x) {
   return VEC_SLEEF(exp, _u10)(x);
@@ -35,10 +35,25 @@ VEC_INLINE vec vec_tanh(vec x) {
 
 typedef uint32_t uvec __attribute__((vector_size(VEC_BYTES)));
 
+/* log(2) in two parts, the first so short that its product with an exponent is exact. */
+static const float log_2_high = 0x1.62e4p-1F, log_2_low = 0x1.7f7d1cp-20F;
+
+/* Splits x into 2^n (1 + f) with 1 + f within a factor sqrt(2) of 1. With s = f / (2 + f),
+ * log(1 + f) = 2 atanh(s) = f - s (f - 2 s^2 / 3 - 2 s^4 / 5 - ...). */
+VEC_INLINE vec vec_log(vec x) {
+  ivec whole_n = (ivec)((uvec)x - (uvec)vec_splat((float)M_SQRT1_2)) >> 23;
+  vec f = (vec)((uvec)x - ((uvec)whole_n << 23)) - 1, n = __builtin_convertvector(whole_n, vec);
+  vec s = f / (2 + f), z = s * s;
+  vec series = ((z * (2.0F / 9) + 2.0F / 7) * z + 2.0F / 5) * z + 2.0F / 3;
+  vec result = n * log_2_high + (f - (s * (f - z * series) - n * log_2_low));
+  ivec unusual = (uvec)x - 0x00800000 >= 0x7f000000; /* not a positive normal number */
+  return vec_any(unusual) ? vec_select(unusual, VEC_SLEEF(log, _u10)(x), result) : result;
+}
+
 /* Splits x into n log 2 + r with |r| <= log(2) / 2, and returns exp(r) - 1 by its Taylor series.
  * Adding 1.5 * 2^23 rounds a float to an integer, and leaves that in the low bits. */
 VEC_INLINE vec vec_exp_reduced(vec x, vec *n, ivec *whole_n) {
-  const float rounder = 0x1.8p23F, log_2_high = 0x1.62e4p-1F, log_2_low = 0x1.7f7d1cp-20F;
+  const float rounder = 0x1.8p23F;
   vec shifted = x * (float)M_LOG2E + rounder;
   *n = shifted - rounder;
   *whole_n = (ivec)((uvec)shifted - (uvec)vec_splat(rounder));
@@ -55,20 +70,22 @@ VEC_INLINE vec vec_power_of_two(ivec n) {
   return (vec)(((uvec)n + 127) << 23);
 }
 
+/* Lanes that would underflow to zero are kept out of the arithmetic, where they are slow. */
 VEC_INLINE vec vec_exp(vec x) {
-  /* Lanes that would underflow to zero are kept out of the arithmetic, where they are slow. */
-  ivec vanishes = x < -104.0F;
+  const vec least = vec_splat(-104), most = vec_splat(89);
   vec n;
   ivec whole_n;
-  vec bounded = vec_min(vec_splat(89), (vec)(~vanishes & (ivec)x));
-  vec result = vec_exp_reduced(bounded, &n, &whole_n) + 1;
 #ifdef __AVX512F__
-  result = _mm512_scalef_ps(result, n);
+  __mmask16 live = _mm512_cmp_ps_mask(x, least, _CMP_NLT_UQ);
+  vec result = vec_exp_reduced(vec_min(most, x), &n, &whole_n) + 1;
+  return _mm512_maskz_scalef_ps(live, result, n);
 #else
+  ivec vanishes = x < least;
+  vec result = vec_exp_reduced(vec_min(most, (vec)(~vanishes & (ivec)x)), &n, &whole_n) + 1;
   ivec half = whole_n >> 1; /* 2^n itself may not be a normal float */
   result = result * vec_power_of_two(half) * vec_power_of_two(whole_n - half);
-#endif
   return (vec)(~vanishes & (ivec)result);
+#endif
 }
 
 /* e / (e + 2) with e = exp(2 |x|) - 1, which keeps its precision near 0. */
