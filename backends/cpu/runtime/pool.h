@@ -44,13 +44,14 @@ int64_t cpu_piece_count(int64_t count, int64_t grain);
 
 /* The first of `count` items that belongs to `piece`; with piece == pieces, their end. */
 static inline int64_t cpu_piece_begin(int64_t count, int64_t pieces, int64_t piece) {
+  if (pieces == 1) return piece * count; /* spares small calls a division */
   int64_t longer = count % pieces;
   return count / pieces * piece + (piece < longer ? piece : longer);
 }
 
 /* The grain for items that each cost as much as `cost` elements of simple arithmetic. */
 static inline int64_t cpu_grain(int64_t cost) {
-  return cost >= CPU_GRAIN ? 1 : CPU_GRAIN / cost;
+  return cost >= CPU_GRAIN ? 1 : CPU_GRAIN / (int32_t)cost;
 }
 
 #ifdef __cplusplus
