@@ -18,24 +18,36 @@ tenon_add_plugin(cpu ${plain_sources})
 target_link_libraries(tenon-cpu PRIVATE tenon-cpu-settings)
 
 function(add_variant name sources)
-  if(sources)
-    add_library(tenon-cpu-${name} OBJECT ${sources})
-    target_compile_options(tenon-cpu-${name} PRIVATE ${ARGN})
-    if(NOT TENON_SANITIZE) # instrumented loops gain nothing from it, and take long to compile
-      target_compile_options(tenon-cpu-${name} PRIVATE $<$<CONFIG:Release>:-O3>)
-    endif()
-    target_compile_definitions(tenon-cpu-${name} PRIVATE CPU_VARIANT_NAME=${name})
-    target_link_libraries(tenon-cpu-${name} PRIVATE tenon-cpu-settings)
-    target_link_libraries(tenon-cpu PRIVATE tenon-cpu-${name})
+  add_library(tenon-cpu-${name} OBJECT ${sources})
+  target_compile_options(tenon-cpu-${name} PRIVATE ${ARGN})
+  target_compile_definitions(tenon-cpu-${name} PRIVATE CPU_VARIANT_NAME=${name})
+  target_link_libraries(tenon-cpu-${name} PRIVATE tenon-cpu-settings)
+  target_link_libraries(tenon-cpu PRIVATE tenon-cpu-${name})
+  # Parsing the intrinsics takes longer than compiling most kernels. A compiler cache does better
+  # still, and a precompiled header would defeat it.
+  if(NOT CMAKE_C_COMPILER_LAUNCHER)
+    target_precompile_headers(tenon-cpu-${name} PRIVATE <sleef.h>)
+    target_compile_options(tenon-cpu-${name} PRIVATE -Wno-ignored-gch) # for clang-tidy
   endif()
 endfunction()
 
+# -O3 takes long, so only the variants that train float32 on current machines get it.
+if(TENON_SANITIZE)
+  set(hot -O1)
+  set(cold -O1)
+else()
+  set(hot $<$<CONFIG:Release>:-O3>)
+  set(cold -ftree-vectorize)
+endif()
+
 list(APPEND simd_sources ${real_sources})
-add_variant(baseline "${simd_sources}")
-add_variant(float64 "${real_sources}" -DCPU_FLOAT64)
+add_variant(float64 "${real_sources}" ${cold} -DCPU_FLOAT64)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mfma -mf16c -mbmi2)
-  add_variant(avx2 "${simd_sources}" ${avx2} -mtune=skylake)
-  add_variant(avx512 "${simd_sources}" ${avx2} -mtune=skylake-avx512
+  add_variant(baseline "${simd_sources}" ${cold})
+  add_variant(avx2 "${simd_sources}" ${hot} ${avx2} -mtune=skylake)
+  add_variant(avx512 "${simd_sources}" ${hot} ${avx2} -mtune=skylake-avx512
     -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+else()
+  add_variant(baseline "${simd_sources}" ${hot})
 endif()

@@ -2,7 +2,7 @@
 #include "dense/convolution.h"
 
 #include "dense/onednn.h"
-#include "dense/stand_in.h"
+#include "strided/stand_in.h"
 
 enum {
   FEW_CHANNELS = 8,    /* too few to fill the vectors of oneDNN's kernels */

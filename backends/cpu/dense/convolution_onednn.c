@@ -1,7 +1,7 @@
 /* Convolution by oneDNN's primitives. */
 #include "dense/convolution.h"
 #include "dense/onednn.h"
-#include "dense/stand_in.h"
+#include "strided/stand_in.h"
 
 static dnnl_status_t describe_forward(dnnl_primitive_desc_t *descriptor, dnnl_engine_t engine,
                                       const onednn_problem *problem,

@@ -1,8 +1,8 @@
 /* The kernels matmul and addmm. */
 #include "dense/onednn.h"
 #include "dense/product.h"
-#include "dense/stand_in.h"
 #include "strided/copy.h"
+#include "strided/stand_in.h"
 
 enum {
   PRIMITIVE_WORK = 64 * 64 * 64, /* multiply-adds that are worth calling oneDNN for */

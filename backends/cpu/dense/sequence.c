@@ -1,7 +1,7 @@
 /* The attention and LSTM kernels: each picks its variant, and widens half types for it. */
 #include "dense/sequence.h"
 
-#include "dense/stand_in.h"
+#include "strided/stand_in.h"
 
 static tn_status attention(const tn_launch *launch, const void *arguments) {
   tn_attention_args args = *(const tn_attention_args *)arguments;

@@ -79,7 +79,8 @@ static void map_through_tiles(void *context, int64_t begin, int64_t end) {
       for (int k = 0; k < map->operand_count; k++) {
         int64_t offset = row.offsets[k] + i * row.strides[k];
         data[k] = job->direct[k] ? cpu_at(map->operands[k], offset) : &tiles[k];
-        if (k == 0 || job->direct[k] || (offset == held_offset[k] && count <= held_count[k])) continue;
+        if (k == 0 || job->direct[k] || (offset == held_offset[k] && count <= held_count[k]))
+          continue;
         exchange(job, k, &tiles[k], offset, count);
         held_offset[k] = offset;
         held_count[k] = count;

@@ -101,9 +101,10 @@ VEC_INLINE vec power(vec a, vec b, int64_t lanes) {
 /* clang-format on */
 
 #define LOAD(input) vec_stream((const real *)(input) + i, lanes)
-#define DEFINE(name, inputs, expression)                                                     \
-  CPU_LOOP(name) {                                                                           \
-    VEC_FOR(i, lanes, count, inputs; vec_prefetch((real *)output + i); vec_store_part((real *)output + i, expression, lanes)); \
+#define DEFINE(name, inputs, expression)                               \
+  CPU_LOOP(name) {                                                     \
+    VEC_FOR(i, lanes, count, inputs; vec_prefetch((real *)output + i); \
+            vec_store_part((real *)output + i, expression, lanes));    \
   }
 #define DEFINE_UNARY(name, expression) DEFINE(name, vec a = LOAD(first), expression)
 #define DEFINE_BINARY(name, expression) \

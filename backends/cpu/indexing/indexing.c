@@ -3,7 +3,7 @@
 
 #include "indexing/pick.h"
 #include "runtime/pool.h"
-#include "strided/copy.h"
+#include "strided/stand_in.h"
 #include "strided/walk.h"
 
 enum { INDEXED, PLAIN, INDEX };
@@ -138,20 +138,22 @@ static void scatter_slice(void *context, int64_t begin, int64_t end) {
   }
 }
 
-static void scatter_in_slices(index_job *job) {
-  const tn_operand *index = job->index;
-  int64_t count = cpu_numel(index);
+static tn_status scatter_in_slices(const tn_launch *launch, const void *arguments) {
+  (void)launch;
+  index_job job = *(const index_job *)arguments;
+  const tn_operand *index = job.index;
   for (int32_t dim = 0; dim < index->ndim; dim++) {
-    if (dim == job->dim || index->shape[dim] == 1) continue;
+    if (dim == job.dim || index->shape[dim] == 1) continue;
     /* Slices of the rows themselves must be wide enough that prefetching stays out of the next. */
-    int64_t least = job->indexed->strides[dim] == 1 ? 512 : 1;
-    job->shared_dim = dim;
-    cpu_parallel_for(index->shape[dim], cpu_max(least, cpu_grain(count / index->shape[dim])),
-                     scatter_slice, job);
-    return;
+    int64_t least = job.indexed->strides[dim] == 1 ? 512 : 1;
+    int64_t grain = cpu_max(least, cpu_grain(cpu_numel(index) / index->shape[dim]));
+    job.shared_dim = dim;
+    cpu_parallel_for(index->shape[dim], grain, scatter_slice, &job);
+    return TN_OK;
   }
-  job->shared_dim = job->dim;
-  scatter_slice(job, 0, index->shape[job->dim]);
+  job.shared_dim = job.dim;
+  scatter_slice(&job, 0, index->shape[job.dim]);
+  return TN_OK;
 }
 
 static tn_status scatter(const tn_launch *launch, const void *arguments) {
@@ -162,14 +164,9 @@ static tn_status scatter(const tn_launch *launch, const void *arguments) {
                    .dim = args->dim,
                    .combine = launch->data};
   if (!check_indices(launch, &job)) return TN_OK;
-  cpu_widened output, source;
-  if (job.combine && (!cpu_widen(launch, &job.indexed, true, &output) ||
-                      !cpu_widen(launch, &job.plain, true, &source))) {
-    return TN_ERROR_MEMORY;
-  }
-  scatter_in_slices(&job);
-  if (job.indexed != args->output) cpu_copy(args->output, job.indexed);
-  return TN_OK;
+  if (!job.combine) return scatter_in_slices(launch, &job);
+  return cpu_update_widened(launch, scatter_in_slices, &job, OPERANDS(&job.indexed),
+                            OPERANDS(&job.plain));
 }
 
 const tn_kernel cpu_indexing_kernels[] = {

@@ -68,9 +68,11 @@ static bool weigh_targets(const tn_launch *launch, const problem *of, double *to
 static void measure_rows(const problem *of, int64_t first, int64_t count) {
   const real *x = of->input + first * of->classes;
   real *statistics = of->statistics + 2 * first, sums[VEC_LANES];
-  for (int64_t k = 0; k < count; k++) statistics[2 * k] = row_largest(x + k * of->classes, of->classes);
+  for (int64_t k = 0; k < count; k++)
+    statistics[2 * k] = row_largest(x + k * of->classes, of->classes);
   vec_store(sums, vec_splat(1));
-  for (int64_t k = 0; k < count; k++) sums[k] = row_sum_exp(x + k * of->classes, of->classes, statistics[2 * k]);
+  for (int64_t k = 0; k < count; k++)
+    sums[k] = row_sum_exp(x + k * of->classes, of->classes, statistics[2 * k]);
   vec_store(sums, vec_log(vec_load(sums)));
   for (int64_t k = 0; k < count; k++) statistics[2 * k + 1] = sums[k];
 }

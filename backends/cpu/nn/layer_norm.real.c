@@ -46,7 +46,7 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
         vec normalized = (vec_load_part(x + i, lanes) - mean) * rstd;
         vec y = normalized * load_or(weight, i, lanes, 1) + load_or(bias, i, lanes, 0);
         vec_prefetch(output + row * width + i);
-vec_store_part(output + row * width + i, y, lanes);
+        vec_store_part(output + row * width + i, y, lanes);
       });
     }
   }
@@ -78,7 +78,9 @@ static void input_gradient(const backward_job *job, int64_t row) {
     vec sums = {0}, moments = {0};
     VEC_FOR(j, lanes, cpu_min(VEC_SUM_TERMS * VEC_LANES, width - start), {
       int64_t i = start + j;
-      vec g = vec_stream(grad + i, lanes) * load_or(weight, i, lanes, 1); sums += g; moments += g * (vec_stream(x + i, lanes) - mean);
+      vec g = vec_stream(grad + i, lanes) * load_or(weight, i, lanes, 1);
+      sums += g;
+      moments += g * (vec_stream(x + i, lanes) - mean);
     });
     sum += vec_sum(sums);
     moment += vec_sum(moments);
@@ -88,7 +90,7 @@ static void input_gradient(const backward_job *job, int64_t row) {
   VEC_FOR(i, lanes, width, {
     vec g = vec_load_part(grad + i, lanes) * load_or(weight, i, lanes, 1);
     vec_prefetch(grad_x + i);
-vec_store_part(grad_x + i, (g - offset - (vec_load_part(x + i, lanes) - mean) * slope) * rstd,
+    vec_store_part(grad_x + i, (g - offset - (vec_load_part(x + i, lanes) - mean) * slope) * rstd,
                    lanes);
   });
 }

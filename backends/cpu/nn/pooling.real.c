@@ -148,7 +148,7 @@ static void spread_over_pixels(const pool_job *shared, int64_t image) {
         vec part =
             job.winners ? vec_select(winners == (real_bits)pixel, share, vec_splat(0)) : share;
         vec_prefetch(target);
-vec_store_part(target, adds ? vec_load_part(target, lanes) + part : part, lanes);
+        vec_store_part(target, adds ? vec_load_part(target, lanes) + part : part, lanes);
       }
     });
   }

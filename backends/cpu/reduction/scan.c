@@ -3,7 +3,7 @@
 #include "reduction/lanes.h"
 #include "runtime/pool.h"
 #include "strided/convert.h"
-#include "strided/copy.h"
+#include "strided/stand_in.h"
 
 typedef struct {
   const tn_operand *output, *input;
@@ -12,12 +12,13 @@ typedef struct {
 } scan_job;
 
 /* Scans the lane that starts at the offsets `from` and `to`. */
-#define SCAN_LANE(type, total_type, operator)                        \
-  {                                                                  \
-    const type *x = (const type *)input->data + from;                \
-    type *y = (type *)output->data + to;                             \
-    total_type total = *y = *x;                                      \
-    for (int64_t i = 1; i < length; i++) y[i * out_stride] = (type)(total operator x[i * in_stride]); \
+#define SCAN_LANE(type, total_type, operator)                      \
+  {                                                                \
+    const type *x = (const type *)input->data + from;              \
+    type *y = (type *)output->data + to;                           \
+    total_type total = *y = *x;                                    \
+    for (int64_t i = 1; i < length; i++)                           \
+      y[i * out_stride] = (type)(total operator x[i * in_stride]); \
   }
 #define SCAN_AS(type, total_type) \
   if (adds) SCAN_LANE(type, total_type, +=) else SCAN_LANE(type, total_type, *=)
@@ -55,21 +56,21 @@ static void scan_across(void *context, int64_t begin, int64_t end) {
   }
 }
 
-static tn_status scan(const tn_launch *launch, const void *arguments) {
+static tn_status scan_wide(const tn_launch *launch, const void *arguments) {
   const tn_scan_args *args = arguments;
   const tn_operand *input = args->input;
   scan_job job = {args->output, input, *(const cpu_function *)launch->data,
                   cpu_is_floating(input->dtype) ? TN_FLOAT64 : TN_INT64};
-  bool across = cpu_lanes_interleave(input);
-  cpu_widened wide_input, wide_output;
-  if (!across && (!cpu_widen(launch, &job.input, true, &wide_input) ||
-                  !cpu_widen(launch, &job.output, false, &wide_output))) {
-    return TN_ERROR_MEMORY;
-  }
   int64_t grain = cpu_max(cpu_grain(2 * input->shape[1]), input->shape[2] > 1 ? 32 : 1);
-  cpu_parallel_for(cpu_lane_count(input), grain, across ? scan_across : scan_along, &job);
-  if (job.output != args->output) cpu_copy(args->output, job.output);
+  cpu_parallel_for(cpu_lane_count(input), grain,
+                   cpu_lanes_interleave(input) ? scan_across : scan_along, &job);
   return TN_OK;
+}
+
+static tn_status scan(const tn_launch *launch, const void *arguments) {
+  tn_scan_args args = *(const tn_scan_args *)arguments;
+  if (!cpu_is_half(args.input->dtype)) return scan_wide(launch, &args);
+  return cpu_run_widened(launch, scan_wide, &args, OPERANDS(&args.output), OPERANDS(&args.input));
 }
 
 const tn_kernel cpu_scan_kernels[] = {

@@ -39,7 +39,8 @@ void cpu_convert(tn_dtype target_dtype, void *target, int64_t target_stride, tn_
   int64_t target_size = cpu_dtype_size(target_dtype), source_size = cpu_dtype_size(source_dtype);
   if (target_dtype == source_dtype) {
     move(target_size, target, target_stride, source, source_stride, count);
-  } else if (target_stride == 1 && source_stride == 1 && next_dtype(target_dtype, source_dtype) == target_dtype) {
+  } else if (target_stride == 1 && source_stride == 1 &&
+             next_dtype(target_dtype, source_dtype) == target_dtype) {
     CPU_CHOOSE(cpu_conversions)->cast[target_dtype][source_dtype](target, source, count);
   } else if (source_stride == 0) {
     int64_t value;

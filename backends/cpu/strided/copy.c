@@ -153,27 +153,3 @@ void cpu_copy(const tn_operand *target, const tn_operand *source) {
     cpu_parallel_for(job.walk.count, CPU_GRAIN, copy_rows, &job);
   }
 }
-
-bool cpu_widen(const tn_launch *launch, const tn_operand **operand, bool read, cpu_widened *wide) {
-  const tn_operand *narrow = *operand;
-  if (!narrow || narrow->dtype == cpu_compute_dtype(narrow->dtype)) return true;
-  for (int32_t dim = 0; dim < narrow->ndim; dim++) {
-    wide->strides[dim] = 1;
-    for (int32_t other = 0; other < narrow->ndim; other++) {
-      int64_t gap = narrow->strides[dim] - narrow->strides[other];
-      if (gap > 0 || (gap == 0 && other > dim)) wide->strides[dim] *= narrow->shape[other];
-    }
-  }
-  tn_dtype dtype = cpu_compute_dtype(narrow->dtype);
-  wide->operand = (tn_operand){
-      .data = launch->scratch(launch, cpu_numel(narrow) * cpu_dtype_size(dtype)),
-      .shape = narrow->shape,
-      .strides = wide->strides,
-      .ndim = narrow->ndim,
-      .dtype = dtype,
-  };
-  if (!wide->operand.data) return false;
-  if (read) cpu_copy(&wide->operand, narrow);
-  *operand = &wide->operand;
-  return true;
-}

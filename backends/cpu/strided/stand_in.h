@@ -1,6 +1,6 @@
 /* Runs a kernel on copies of those operands whose dtype or layout it does not take. */
-#ifndef TENON_CPU_DENSE_STAND_IN_H
-#define TENON_CPU_DENSE_STAND_IN_H
+#ifndef TENON_CPU_STRIDED_STAND_IN_H
+#define TENON_CPU_STRIDED_STAND_IN_H
 
 #include "kernel.h"
 
@@ -13,7 +13,11 @@ typedef const tn_operand **const *operand_list;
 tn_status cpu_run_widened(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
                           operand_list outputs, operand_list inputs);
 
-/* The same, but it makes the operands channels-last as well. */
+/* The same, for a kernel that reads its outputs too. */
+tn_status cpu_update_widened(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
+                             operand_list outputs, operand_list inputs);
+
+/* As cpu_run_widened, but it makes the operands channels-last as well. */
 tn_status cpu_run_channels_last(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
                                 operand_list outputs, operand_list inputs);
 

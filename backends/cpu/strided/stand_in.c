@@ -1,4 +1,4 @@
-#include "dense/stand_in.h"
+#include "strided/stand_in.h"
 
 #include <string.h>
 
@@ -73,14 +73,16 @@ static void convert(tn_operand target, tn_operand source, const int64_t *shape) 
 }
 
 static tn_status run_on_copies(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
-                               operand_list outputs, operand_list inputs, layout_rule *lay_out) {
+                               operand_list outputs, operand_list inputs, layout_rule *lay_out,
+                               bool reads_outputs) {
   stand_in all[MOST_OPERANDS], *end = all;
   tn_status status = TN_OK;
   for (; *outputs && status == TN_OK; outputs++) status = replace(launch, end++, *outputs, lay_out);
   const stand_in *outputs_end = end;
-  for (; *inputs && status == TN_OK; inputs++, end++) {
-    status = replace(launch, end, *inputs, lay_out);
-    if (status == TN_OK && end->original) convert(end->copy, *end->original, end->distinct_shape);
+  for (; *inputs && status == TN_OK; inputs++) status = replace(launch, end++, *inputs, lay_out);
+  for (const stand_in *each = reads_outputs ? all : outputs_end; each < end; each++) {
+    if (status == TN_OK && each->original)
+      convert(each->copy, *each->original, each->distinct_shape);
   }
   if (status == TN_OK) status = kernel(launch, arguments);
   for (const stand_in *each = all; each < end; each++) {
@@ -94,10 +96,15 @@ static tn_status run_on_copies(const tn_launch *launch, cpu_kernel *kernel, void
 
 tn_status cpu_run_widened(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
                           operand_list outputs, operand_list inputs) {
-  return run_on_copies(launch, kernel, arguments, outputs, inputs, same_order);
+  return run_on_copies(launch, kernel, arguments, outputs, inputs, same_order, false);
+}
+
+tn_status cpu_update_widened(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
+                             operand_list outputs, operand_list inputs) {
+  return run_on_copies(launch, kernel, arguments, outputs, inputs, same_order, true);
 }
 
 tn_status cpu_run_channels_last(const tn_launch *launch, cpu_kernel *kernel, void *arguments,
                                 operand_list outputs, operand_list inputs) {
-  return run_on_copies(launch, kernel, arguments, outputs, inputs, channels_last);
+  return run_on_copies(launch, kernel, arguments, outputs, inputs, channels_last, false);
 }
