@@ -39,7 +39,7 @@ static void choose_thread_count(void) {
   if (!text || !*text) return;
   char *end;
   int64_t count = strtoll(text, &end, 10);
-  if (!end[strspn(end, " \t\r\n")] && cpu_set_thread_count(count)) return;
+  if (strspn(end, " \t\r\n") == strlen(end) && cpu_set_thread_count(count)) return;
   char warning[TN_MESSAGE_CAPACITY];
   snprintf(warning, sizeof warning,
            "TENON_NUM_THREADS is \"%.64s\", not a whole number from 1 to %d; using %" PRId64, text,

@@ -5,7 +5,7 @@
 /* Runs the statement for each pair of elements, with pointers `indexed` and `plain` to them. */
 #define EACH_PAIR(type, statement)                                                           \
   for (int64_t i = 0; i < r.length; i++) {                                                   \
-    typedef type __attribute__((may_alias)) element;                                         \
+    typedef __typeof__(type) __attribute__((may_alias)) element;                             \
     element *indexed =                                                                       \
         (element *)r.indexed + i * r.indexed_stride + r.index[i * r.index_stride] * r.scale; \
     element *plain = (element *)r.plain + i * r.plain_stride;                                \

@@ -111,11 +111,11 @@ static inline int64_t pool_pixel(const pool_geometry *geometry, const pool_curso
 }
 
 /* Heads a loop over the input pixels of the cursor's window, in order. */
-#define POOL_FOR_WINDOW(pixel, geometry, cursor)                          \
-  for (int64_t plane_ = 0; plane_ < (cursor)->spans[0].count; plane_++)   \
-    for (int64_t row_ = 0; row_ < (cursor)->spans[1].count; row_++)       \
-      for (int64_t left_ = (cursor)->spans[2].count,                      \
-                   pixel = pool_pixel(geometry, cursor, plane_, row_, 0); \
+#define POOL_FOR_WINDOW(pixel, geometry, cursor)                            \
+  for (int64_t plane_ = 0; plane_ < (cursor)->spans[0].count; plane_++)     \
+    for (int64_t row_ = 0; row_ < (cursor)->spans[1].count; row_++)         \
+      for (int64_t left_ = (cursor)->spans[2].count,                        \
+                   (pixel) = pool_pixel(geometry, cursor, plane_, row_, 0); \
            left_ > 0; left_--, (pixel) += (geometry)->axes[2].dilation)
 
 #endif

@@ -29,7 +29,7 @@ static void uniform(void *output, const int64_t *state, int64_t first, int64_t c
 /* The Box-Muller transform. */
 static void normal(void *output, const int64_t *state, int64_t first, int64_t count) {
   int64_t pairs = (count + 1) / 2;
-  real values[CPU_TILE], even[CPU_TILE / 2], odd[CPU_TILE / 2];
+  real values[CPU_TILE] = {0}, even[CPU_TILE / 2], odd[CPU_TILE / 2];
   uniform(values, state, first, 2 * pairs, PRECISION);
   for (int64_t i = 0; i < pairs; i++) {
     even[i] = values[2 * i];

@@ -15,7 +15,7 @@ typedef struct {
 #define SCAN_LANE(type, total_type, operator)                      \
   {                                                                \
     const type *x = (const type *)input->data + from;              \
-    type *y = (type *)output->data + to;                           \
+    __auto_type y = (type *)output->data + to;                     \
     total_type total = *y = *x;                                    \
     for (int64_t i = 1; i < length; i++)                           \
       y[i * out_stride] = (type)(total operator x[i * in_stride]); \

@@ -120,7 +120,7 @@ static void copy_transposed(copy_job *job, int row_dim) {
 
 static void walk_in_target_order(cpu_walk *walk, const tn_operand *target,
                                  const tn_operand *source) {
-  int32_t order[TN_MAX_DIMS];
+  int32_t order[TN_MAX_DIMS] = {0};
   for (int32_t dim = 0; dim < target->ndim; dim++) {
     int32_t place = dim;
     for (; place > 0 && target->strides[order[place - 1]] < target->strides[dim]; place--) {

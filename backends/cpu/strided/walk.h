@@ -78,7 +78,7 @@ static inline void cpu_next_row(cpu_row *row) {
   if (!row->length) return;
   int dim = walk->last;
   if (row->index[dim]) cpu_row_move(row, dim, -row->index[dim]);
-  while (--dim > 0 && row->index[dim] + 1 == walk->shape[dim]) {
+  for (dim--; dim > 0 && row->index[dim] + 1 == walk->shape[dim]; dim--) {
     cpu_row_move(row, dim, -row->index[dim]);
   }
   if (dim >= 0) cpu_row_move(row, dim, 1);
