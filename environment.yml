@@ -17,6 +17,7 @@ dependencies:
   - python=3.11
   - clang-format=22.1.0
   - clang-tools=22.1.0
+  - clang-22=22.1.0 # the headers that clang-tidy needs
   - mypy=2.3.0
   - ruff=0.16.9
   - shellcheck=0.11.0

@@ -4,4 +4,4 @@ target_include_directories(tenon-abi INTERFACE
   $<INSTALL_INTERFACE:include>)
 
 install(DIRECTORY include/tenon DESTINATION include)
-install(FILES manifest.json DESTINATION share/tenon)
+install(FILES manifest.json random.md DESTINATION share/tenon)

@@ -4,8 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
+from .entry_points import entry_point_files
+from .headers import read_headers
 from .kernel_files import kernel_files
 from .kernel_table import read_kernel_table
+from .manifest import manifest
+from .op_documents import op_header, op_reference
+from .op_table import read_op_table
 from .table import TableError
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -13,7 +18,16 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def generate() -> dict[str, str]:
     """The text of every generated file, by its path from the root."""
-    return kernel_files(read_kernel_table(ROOT / "abi/kernels"))
+    interface = read_headers(ROOT / "abi/include/tenon")
+    kernels = read_kernel_table(ROOT / "abi/kernels")
+    ops = read_op_table(ROOT / "abi/ops", interface.constants)
+    return {
+        **kernel_files(kernels),
+        **entry_point_files(ops),
+        "abi/include/tenon/ops.h": op_header(ops),
+        "abi/manifest.json": manifest(interface, ops, kernels),
+        "docs/ops.md": op_reference(ops),
+    }
 
 
 def main() -> int:

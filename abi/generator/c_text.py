@@ -12,6 +12,10 @@ def comment(text: str, *verbatim: str) -> str:
     return "/* " + "\n".join(f" * {line}".rstrip() for line in lines)[3:] + " */"
 
 
+def section(text: str) -> str:
+    return comment("=" * (WIDTH - 6), *textwrap.wrap(text, WIDTH - 6))
+
+
 def call(head: str, arguments: list[str], tail: str) -> str:
     """`head(arguments)tail`, wrapped under the opening parenthesis."""
     lines = [head + "("]

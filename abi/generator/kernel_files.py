@@ -1,7 +1,5 @@
 """Writes the kernel table as C: argument structs for plugins, and an index for the core."""
 
-import textwrap
-
 from . import c_text
 from .kernel_table import ATTRIBUTE_TYPES, DTYPE_SETS, Field, KernelFamily, Kind
 
@@ -54,7 +52,7 @@ def args_struct(kind: Kind) -> str:
 def plugin_header(families: list[KernelFamily]) -> str:
     blocks = ["#include <tenon/plugin.h>"]
     for family in families:
-        blocks.append(c_text.comment("=" * 94, *textwrap.wrap(family.doc, 94)))
+        blocks.append(c_text.section(family.doc))
         blocks.extend(args_struct(kind) for kind in family.kinds)
     return c_text.header("TENON_KERNELS_H", RULES, *blocks)
 

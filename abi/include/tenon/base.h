@@ -50,19 +50,19 @@ enum {
 typedef int32_t tn_status;
 enum {
   TN_OK = 0,
-  TN_ERROR_ARGUMENT = 1,    /* a NULL handle, an unknown constant, a value out of range */
-  TN_ERROR_SHAPE = 2,       /* shapes or strides that do not fit */
-  TN_ERROR_DTYPE = 3,       /* a dtype that the operation does not take */
-  TN_ERROR_INDEX = 4,       /* an index or a dimension out of range */
-  TN_ERROR_DEVICE = 5,      /* a device that is missing, or tensors on different devices */
-  TN_ERROR_MEMORY = 6,      /* out of memory, or over the limit */
-  TN_ERROR_AUTOGRAD = 7,    /* a gradient that cannot be computed */
-  TN_ERROR_CONFLICT = 8,    /* another thread is using the same object */
-  TN_ERROR_STATE = 9,       /* a call that is not allowed at this moment */
+  TN_ERROR_ARGUMENT = 1,     /* a NULL handle, an unknown constant, a value out of range */
+  TN_ERROR_SHAPE = 2,        /* shapes or strides that do not fit */
+  TN_ERROR_DTYPE = 3,        /* a dtype that the operation does not take */
+  TN_ERROR_INDEX = 4,        /* an index or a dimension out of range */
+  TN_ERROR_DEVICE = 5,       /* a device that is missing, or tensors on different devices */
+  TN_ERROR_MEMORY = 6,       /* out of memory, or over the limit */
+  TN_ERROR_AUTOGRAD = 7,     /* a gradient that cannot be computed */
+  TN_ERROR_CONFLICT = 8,     /* another thread is using the same object */
+  TN_ERROR_STATE = 9,        /* a call that is not allowed at this moment */
   TN_ERROR_UNSUPPORTED = 10, /* valid, but beyond this version or this device */
-  TN_ERROR_BACKEND = 11,    /* a plugin or its vendor's library failed */
-  TN_ERROR_IO = 12,         /* a file that cannot be read or written */
-  TN_ERROR_USER = 13,       /* raised by the application's own code */
+  TN_ERROR_BACKEND = 11,     /* a plugin or its vendor's library failed */
+  TN_ERROR_IO = 12,          /* a file that cannot be read or written */
+  TN_ERROR_USER = 13,        /* raised by the application's own code */
 };
 
 /* The type of a tensor's elements. */

@@ -1,21 +1,23 @@
 /* The contract between the core and a backend plugin.
  *
  * A plugin is a shared library named tenon-KIND.so that exports tn_plugin_entry and does not link
- * the core. It supplies devices, memory and kernels. The core validates arguments, promotes
- * dtypes, allocates outputs, caches memory and runs autograd.
+ * the core. (Another name works, but is tried last.) It supplies devices, memory and kernels. The
+ * core validates arguments, promotes dtypes, allocates outputs, caches memory and runs autograd.
  *
  * Every struct that starts with `size` grows only at its end, and neither side reads past the
- * size that the other states. Every slot may be called from any thread, by several at once. A
- * slot leaves the calling thread's state (a vendor's current device, the floating-point mode) as
- * it found it. A slot that fails returns a TN_ERROR_ status and says why in `message`. */
+ * size that the other states. tn_operand travels by pointer, and may gain fields that a flag
+ * announces; tn_kernel and tn_fault never change. Every slot may be called from any thread, by
+ * several at once. A slot leaves the calling thread's state (a vendor's current device, the
+ * floating-point mode) as it found it, and may assume that floats round to nearest. A slot that
+ * fails returns a TN_ERROR_ status and says why in `message`. */
 #ifndef TENON_PLUGIN_H
 #define TENON_PLUGIN_H
 
 #include <tenon/base.h>
 
 enum {
-  TN_PLUGIN_ABI_MAJOR = 1, /* the core refuses any other */
-  TN_PLUGIN_ABI_MINOR = 0, /* rises when a struct or the kernel table grows */
+  TN_PLUGIN_ABI_MAJOR = 1,   /* the core refuses any other */
+  TN_PLUGIN_ABI_MINOR = 0,   /* rises when a struct or the kernel table grows */
   TN_MESSAGE_CAPACITY = 512, /* bytes behind every `char *message`, with the terminator */
   TN_MEMORY_ALIGNMENT = 64,  /* the least alignment of what `allocate` and `scratch` return */
   TN_DECLINED = -1, /* from an optional kernel that has written nothing: "compose this call" */
@@ -53,9 +55,10 @@ enum {
 };
 
 /* A context's error word on one device. A kernel that meets bad data fills it in, unless `code` is
- * already set, touches no memory out of bounds, and still returns TN_OK. The context reads it at
- * its next synchronisation. It lies in memory from `allocate_pinned` if the plugin has that slot,
- * and in ordinary host memory otherwise. */
+ * already set, touches no memory out of bounds, and still returns TN_OK. Of several threads, the
+ * one that swaps `code` from 0 writes the rest. The context reads it at its next synchronisation.
+ * It lies in memory from `allocate_pinned` if the plugin has that slot, and in ordinary host memory
+ * otherwise. */
 typedef struct tn_fault {
   int64_t code; /* a tn_fault_code */
   int64_t value;
@@ -80,7 +83,8 @@ typedef struct tn_launch {
   int64_t origin;
   char *message;
   /* Lends device memory until the stream has passed this kernel. Call it on the thread that was
-   * given the launch, as often as needed. On NULL, the kernel returns TN_ERROR_MEMORY. */
+   * given the launch, as often as needed. On NULL, the kernel returns TN_ERROR_MEMORY; the core has
+   * the message. */
   void *(*scratch)(const struct tn_launch *launch, uint64_t bytes);
 } tn_launch;
 
@@ -89,7 +93,8 @@ enum {
   TN_KERNEL_CAPTURABLE = 1, /* it only enqueues work on the stream, so a graph can replay it */
 };
 
-/* A kernel under one of the names in <tenon/kernels.h>. The core ignores names it does not know. */
+/* A kernel under one of the names in <tenon/kernels.h>. The core ignores names it does not know,
+ * and of two with one name takes the later. */
 typedef struct tn_kernel {
   const char *name;
   /* `args` is the struct that <tenon/kernels.h> gives for this name. */
@@ -109,7 +114,7 @@ typedef struct tn_device_info {
   uint64_t size;
   const char *description; /* for people, such as the model; lasts for the process */
   uint64_t flags;
-  uint64_t dtypes;       /* bit `1 << dtype` for each dtype that the required kernels take */
+  uint64_t dtypes;       /* bit `1 << dtype` for each; float32, int64, uint8 and bool at least */
   uint64_t memory_bytes; /* 0 if unknown */
   int64_t dlpack_type;   /* a DLDeviceType */
 } tn_device_info;
@@ -145,13 +150,14 @@ typedef struct tn_plugin {
   int64_t kernel_count;
 
   /* The core caches blocks, so these may be slow. `free` may be called while work that uses the
-   * block is still enqueued. Running out is TN_ERROR_MEMORY. */
+   * block is still enqueued. Running out is TN_ERROR_MEMORY. No slot is asked for 0 bytes. */
   tn_status (*allocate)(int64_t device, uint64_t bytes, void **memory, char *message);
   void (*free)(int64_t device, void *memory, uint64_t bytes);
 
-  /* Enqueues a copy of bytes. At least one end is a device of this plugin; `stream` belongs to the
-   * target if that is one, and to the source otherwise. The core keeps both ends alive until the
-   * stream has passed the copy. May be NULL if every device has TN_DEVICE_HOST_MEMORY. */
+  /* Enqueues a copy between ranges that do not overlap. At least one end is a device of this
+   * plugin; `stream` belongs to the target if that is one, and to the source otherwise. The core
+   * keeps both ends alive until the stream has passed the copy. May be NULL if every device has
+   * TN_DEVICE_HOST_MEMORY. */
   tn_status (*copy)(void *stream, int64_t target_device, void *target, int64_t source_device,
                     const void *source, uint64_t bytes, char *message);
 
@@ -170,7 +176,8 @@ typedef struct tn_plugin {
   tn_status (*stream_create)(int64_t device, void **stream, char *message);
   void (*stream_destroy)(int64_t device, void *stream);
   tn_status (*stream_synchronize)(int64_t device, void *stream, char *message);
-  /* Holds back what is enqueued later until `event`, of any of this plugin's devices, is reached. */
+  /* Holds back what is enqueued later until `event`, of any of this plugin's devices, is reached.
+   */
   tn_status (*stream_wait)(int64_t device, void *stream, void *event, char *message);
   void *(*stream_native)(int64_t device, void *stream); /* the vendor's own handle */
 

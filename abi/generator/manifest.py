@@ -1,0 +1,101 @@
+"""Writes manifest.json, the whole ABI as data. abi/README.md describes its records."""
+
+import json
+from dataclasses import asdict
+
+from . import c_text
+from .interface import ConstantGroup, Function, Interface, JsonValue, Parameter
+from .kernel_table import DTYPE_SETS, KernelFamily, Kind
+from .op_table import Argument, Op, OpFamily
+from .table import require_unique
+
+Record = dict[str, JsonValue]
+
+
+def without_blanks(record: Record) -> Record:
+    return {key: value for key, value in record.items() if value}
+
+
+def parameter_record(parameter: Parameter) -> Record:
+    return without_blanks(asdict(parameter))
+
+
+def function_record(function: Function) -> Record:
+    return {
+        "name": function.name,
+        "doc": function.doc,
+        "blocks": function.blocks,
+        "result": parameter_record(function.result),
+        "parameters": [parameter_record(parameter) for parameter in function.parameters],
+    }
+
+
+def group_record(group: ConstantGroup) -> Record:
+    constants: list[JsonValue] = [
+        asdict(constant) | {"word": group.word(constant)} for constant in group.constants
+    ]
+    return {"type": group.type, "doc": group.doc, "constants": constants}
+
+
+def argument_record(argument: Argument) -> Record:
+    record = without_blanks(
+        {
+            "name": argument.name,
+            "type": argument.group.type if argument.group else argument.type,
+            "list": argument.is_list,
+            "optional": argument.optional,
+            "optional_items": argument.optional_items,
+            "written": argument.written,
+        }
+    )
+    return record if argument.default is None else record | {"default": argument.default_value()}
+
+
+def op_record(op: Op) -> Record:
+    return without_blanks(
+        {
+            "name": op.name,
+            "family": op.family,
+            "arguments": [argument_record(argument) for argument in op.arguments],
+            "result": op.result,
+            "outputs": [argument_record(output) for output in op.outputs],
+            "autocast": op.autocast,
+            "in_place_of": op.in_place_of,
+        }
+    )
+
+
+def kind_record(kind: Kind) -> Record:
+    return {
+        "kind": kind.name,
+        "fields": [without_blanks(asdict(field)) for field in kind.fields],
+        "kernels": [
+            {
+                "name": kernel.name,
+                "required": kernel.required,
+                "dtypes": [*DTYPE_SETS[kernel.dtypes]],
+            }
+            for kernel in kind.kernels
+        ],
+    }
+
+
+def manifest(interface: Interface, op_table: list[OpFamily], kernels: list[KernelFamily]) -> str:
+    ops = [op for family in op_table for op in family.ops]
+    functions = interface.functions + [op.c_function() for op in ops]
+    require_unique([function.name for function in functions], "function")
+    sections: dict[str, list[Record]] = {
+        "handles": [{"name": name, "doc": doc} for name, doc in interface.handles.items()],
+        "constants": [group_record(group) for group in interface.constants],
+        "structs": [asdict(struct) for struct in interface.structs],
+        "callbacks": [function_record(callback) for callback in interface.callbacks],
+        "functions": [function_record(function) for function in functions],
+        "ops": [op_record(op) for op in ops],
+        "kernels": [kind_record(kind) for family in kernels for kind in family.kinds],
+    }
+    # A record to a line keeps the file small and its differences readable.
+    parts = [f'"notice": {json.dumps(c_text.NOTICE)}'] + [
+        f'"{name}": [\n' + ",\n".join(map(json.dumps, records)) + "\n]"
+        for name, records in sections.items()
+    ]
+    return "{\n" + ",\n".join(parts) + "\n}\n"

@@ -1,0 +1,18 @@
+/* The whole of Tenon's C interface. <tenon/base.h> states the rules that every function follows. */
+#ifndef TENON_TENON_H
+#define TENON_TENON_H
+
+#include <tenon/autograd.h>
+#include <tenon/base.h>
+#include <tenon/containers.h>
+#include <tenon/context.h>
+#include <tenon/device.h>
+#include <tenon/handles.h>
+#include <tenon/literals.h>
+#include <tenon/memory.h>
+#include <tenon/op_modes.h>
+#include <tenon/ops.h>
+#include <tenon/random.h>
+#include <tenon/tensor.h>
+
+#endif
