@@ -1,0 +1,43 @@
+/* The cache of memory blocks that each device has.
+ *
+ * Sizes are rounded up to one of eight steps between powers of two, and a freed block waits in its
+ * size's bin. A training step asks for the same sizes every time, so after the first it takes
+ * nothing from the device. All work on a device is ordered by its one stream, so a block can be
+ * reused as soon as it is freed. */
+#ifndef TENON_RUNTIME_ALLOCATOR_H
+#define TENON_RUNTIME_ALLOCATOR_H
+
+#include <pthread.h>
+#include <tenon/context.h>
+
+struct device;
+
+struct block {
+  void *data;
+  int64_t bytes;
+  int bin;
+  struct block *next; /* in its bin; while the block is in use, its holder's to use */
+};
+
+enum { BIN_COUNT = 8 * 54 }; /* enough for 2^60 bytes */
+
+struct allocator {
+  pthread_mutex_t lock;
+  struct block *bins[BIN_COUNT];
+  int64_t live, peak, reserved; /* bytes */
+  int64_t most_live;            /* the peak, but never reset */
+  int64_t limit;
+  int64_t device_allocations;
+};
+
+void allocator_init(struct allocator *allocator);
+
+/* A block of at least `bytes`, which is above 0; NULL on failure. */
+struct block *allocate_block(tn_context *cx, struct device *device, int64_t bytes);
+
+void free_block(struct device *device, struct block *block);
+
+/* Returns every cached block to the device. */
+void empty_cache(struct device *device);
+
+#endif

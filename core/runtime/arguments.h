@@ -1,0 +1,48 @@
+/* Checking what the application passes in, and copying results out to it. Each check says whether
+ * it passed, and does not pass once the context holds an error. */
+#ifndef TENON_RUNTIME_ARGUMENTS_H
+#define TENON_RUNTIME_ARGUMENTS_H
+
+#include "runtime/call.h"
+
+bool wrong_handle(tn_context *cx, const void *handle, tn_kind kind, const char *name);
+
+static inline bool require_handle(tn_context *cx, const void *handle, tn_kind kind,
+                                  const char *name) {
+  if (handle && kind_of(handle) == kind) return !failed(cx);
+  wrong_handle(cx, handle, kind, name);
+  return false;
+}
+
+static inline bool require_pointer(tn_context *cx, const void *pointer, const char *name) {
+  return pointer ? !failed(cx) : refuse(cx, TN_ERROR_ARGUMENT, "%s is NULL", name);
+}
+
+/* A pointer and a count that is not None. */
+bool require_list(tn_context *cx, const void *items, int64_t count, const char *name);
+
+/* One of a group of constants that are numbered from `lowest` to `highest`. */
+bool require_constant(tn_context *cx, int32_t value, int32_t lowest, int32_t highest,
+                      const char *name);
+
+/* A number in [lowest, highest]; never NaN. */
+bool require_between(tn_context *cx, double value, double lowest, double highest, const char *name);
+
+bool require_at_least(tn_context *cx, int64_t value, int64_t lowest, const char *name);
+
+/* An index into `count` things, counted from the end if it is negative, as one from the start; 0
+ * on failure. */
+int64_t wrap_index(tn_context *cx, int64_t index, int64_t count, const char *name);
+
+/* Fill the application's buffer as far as it goes and return the length needed; 0 on failure. */
+int64_t copy_text_out(tn_context *cx, const char *text, char *buffer, int64_t capacity);
+int64_t copy_ints_out(tn_context *cx, const int64_t *items, int64_t count, int64_t *buffer,
+                      int64_t capacity);
+
+/* The body of an options struct's init function: `size` is the caller's, and `defaults` ours. */
+void init_options(void *options, uint64_t size, const void *defaults, size_t defaults_size);
+
+/* Overlays the application's options, which may be NULL, older or newer, on our defaults. */
+bool read_options(tn_context *cx, const void *options, void *defaults, size_t defaults_size);
+
+#endif

@@ -1,0 +1,64 @@
+#include "runtime/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void store_error(tn_context *cx, tn_status code, const char *format, ...) {
+  if (failed(cx)) return;
+  va_list arguments;
+  va_start(arguments, format);
+  char *message = NULL;
+  if (vasprintf(&message, format, arguments) < 0) message = NULL;
+  va_end(arguments);
+
+  char *named = NULL;
+  if (message && cx->position.name && asprintf(&named, "%s: %s", cx->position.name, message) >= 0) {
+    free(message);
+    message = named;
+  }
+  cx->error = (struct error){.code = code, .message = message};
+}
+
+bool tn_failed(tn_context *cx) {
+  return !cx || failed(cx);
+}
+
+tn_status tn_error_code(tn_context *cx) {
+  if (!cx) return TN_ERROR_ARGUMENT;
+  cx->error.was_read = true;
+  return cx->error.code;
+}
+
+const char *tn_error_message(tn_context *cx) {
+  if (!cx) return "the context is NULL";
+  if (tn_error_code(cx) == TN_OK) return "";
+  return cx->error.message ? cx->error.message : "out of host memory, even for this message";
+}
+
+void *tn_error_payload(tn_context *cx, tn_destructor destroy) {
+  return cx && cx->error.destroy_payload == destroy ? cx->error.payload : NULL;
+}
+
+void tn_error_set(tn_context *cx, tn_status code, const char *message, void *payload,
+                  tn_destructor destroy) {
+  if (tn_failed(cx)) {
+    if (destroy) destroy(payload);
+    return;
+  }
+  cx->error = (struct error){
+      .code = code > TN_OK ? code : TN_ERROR_USER,
+      .message = strdup(message ? message : "tn_error_set was given no message"),
+      .payload = payload,
+      .destroy_payload = destroy,
+  };
+}
+
+void tn_error_clear(tn_context *cx) {
+  if (!cx) return;
+  struct error cleared = cx->error;
+  cx->error = (struct error){TN_OK};
+  free(cleared.message);
+  if (cleared.destroy_payload) cleared.destroy_payload(cleared.payload);
+}

@@ -1,0 +1,18 @@
+/* Drawing from a generator. */
+#ifndef TENON_RUNTIME_GENERATOR_H
+#define TENON_RUNTIME_GENERATOR_H
+
+#include <tenon/random.h>
+
+/* What a random kernel takes as its `state`. */
+struct random_state {
+  uint64_t seed, offset;
+};
+
+/* The generator that the application passed, or for NULL the context's own; NULL on failure. */
+tn_generator *accept_generator(tn_context *cx, tn_generator *generator);
+
+/* The state for one draw, after which the generator moves on. NULL is the context's own. */
+struct random_state next_draw(tn_context *cx, tn_generator *generator);
+
+#endif

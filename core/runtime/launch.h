@@ -1,0 +1,31 @@
+/* Running kernels. */
+#ifndef TENON_RUNTIME_LAUNCH_H
+#define TENON_RUNTIME_LAUNCH_H
+
+#include <tenon/kernels.h>
+
+#include "runtime/storage.h"
+
+/* Every tn_operand that the core passes to a launch is the start of one of these. */
+struct operand {
+  tn_operand seen;
+  struct storage *storage; /* NULL for an immediate */
+};
+
+/* A `control` operand: `length` elements of host memory. It lasts for the enclosing block. */
+#define IMMEDIATE(pointer, type, length)                                                       \
+  (&(struct operand){                                                                          \
+      {(void *)(pointer), (int64_t[]){length}, (int64_t[]){1}, 1, type, TN_OPERAND_IMMEDIATE}} \
+        .seen)
+
+/* Whether the device has an optional kernel for this dtype. Ask before preparing its operands. */
+bool offers(tn_context *cx, const struct device *device, kernel_id id, tn_dtype dtype);
+
+/* Runs a kernel on the device of its operands, which must agree, and counts a new version of each
+ * storage that it writes. It does nothing if an operand is empty or the context has failed.
+ *
+ * It returns false if the caller should compose the result: the kernel is optional and is missing
+ * or has declined, or an operand is empty. So after an error it returns true. */
+bool launch(tn_context *cx, kernel_id id, const void *args);
+
+#endif

@@ -1,0 +1,82 @@
+#include "runtime/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/call.h"
+#include "runtime/error.h"
+#include "runtime/heap.h"
+
+static const char *const kind_phrases[] = {
+    [TN_KIND_NONE] = "NULL",         [TN_KIND_TENSOR] = "a tensor",
+    [TN_KIND_SCALAR] = "a scalar",   [TN_KIND_LIST] = "a list",
+    [TN_KIND_DICT] = "a dict",       [TN_KIND_GENERATOR] = "a generator",
+    [TN_KIND_MODULE] = "a module",   [TN_KIND_OPTIMIZER] = "an optimizer",
+    [TN_KIND_HOOK] = "a hook",       [TN_KIND_NODE] = "a graph node",
+    [TN_KIND_STORAGE] = "a storage", [TN_KIND_FUNCTION] = "a custom function",
+};
+
+enum { KIND_COUNT = sizeof kind_phrases / sizeof *kind_phrases };
+
+static _Atomic int64_t live_objects[KIND_COUNT];
+
+const char *kind_phrase(tn_kind kind) {
+  return kind_phrases[kind];
+}
+
+void *object_new(tn_context *cx, const struct object_class *type, size_t bytes) {
+  struct object *object = heap_allocate(cx, 1, bytes);
+  if (!object) return NULL;
+  atomic_init(&object->references, 1);
+  object->type = type;
+  memset(object + 1, 0, bytes - sizeof *object);
+  atomic_fetch_add_explicit(&live_objects[type->kind], 1, memory_order_relaxed);
+  return adopt(cx, object);
+}
+
+void dispose_plain(void *object, struct graveyard *dead) {
+  (void)dead;
+  free(object);
+}
+
+void release_into(struct graveyard *dead, void *handle) {
+  struct object *object = handle;
+  if (!object) return;
+  /* Nobody can copy the only reference, so that common case needs no locked instruction. */
+  if (reference_count(object) == 1 ||
+      atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1) {
+    object->next_dead = dead->first;
+    dead->first = object;
+  }
+}
+
+tn_handle *tn_retain(tn_handle *handle) {
+  struct object *object = handle;
+  if (object) atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed);
+  return handle;
+}
+
+void tn_release(tn_handle *handle) {
+  /* Freeing takes locks, which a forked child may have inherited in a locked state. */
+  if (in_forked_child) return;
+  struct graveyard dead = {NULL};
+  release_into(&dead, handle);
+  while (dead.first) {
+    struct object *object = dead.first;
+    dead.first = object->next_dead;
+    atomic_fetch_sub_explicit(&live_objects[object->type->kind], 1, memory_order_relaxed);
+    object->type->dispose(object, &dead);
+  }
+}
+
+tn_kind tn_kind_of(tn_handle *handle) {
+  return handle ? kind_of(handle) : TN_KIND_NONE;
+}
+
+int64_t tn_live_objects(tn_kind kind) {
+  int64_t count = 0;
+  for (tn_kind each = 0; each < KIND_COUNT; each++) {
+    if (kind == each || kind == TN_KIND_NONE) count += atomic_load(&live_objects[each]);
+  }
+  return count;
+}

@@ -1,0 +1,57 @@
+/* The header that every counted object starts with. */
+#ifndef TENON_RUNTIME_OBJECT_H
+#define TENON_RUNTIME_OBJECT_H
+
+#include <stdatomic.h>
+#include <tenon/handles.h>
+
+struct object;
+
+/* Objects whose last reference has gone and that wait to be disposed of. Passing it down, in place
+ * of recursing, frees a chain of any length in constant stack. */
+struct graveyard {
+  struct object *first;
+};
+
+struct object_class {
+  tn_kind kind;
+  /* Releases what the object holds, with release_into, and frees it. It must cope with an object
+   * that is still all zeros. */
+  void (*dispose)(void *object, struct graveyard *dead);
+};
+
+struct object {
+  _Atomic int64_t references;
+  const struct object_class *type;
+  struct object *next_dead;
+};
+
+/* A zeroed object of `bytes`, owned by the current call; NULL on failure. */
+void *object_new(tn_context *cx, const struct object_class *type, size_t bytes);
+
+/* The `dispose` of an object that holds nothing. */
+void dispose_plain(void *object, struct graveyard *dead);
+
+/* Gives up a reference from within `dispose`. It accepts NULL. */
+void release_into(struct graveyard *dead, void *handle);
+
+/* Stores a reference to `handle`, or NULL, in `*place`, and releases what was there. */
+#define REPLACE(place, handle)    \
+  do {                            \
+    void *replaced = *(place);    \
+    *(place) = tn_retain(handle); \
+    tn_release(replaced);         \
+  } while (0)
+
+static inline tn_kind kind_of(const void *handle) {
+  return ((const struct object *)handle)->type->kind;
+}
+
+static inline int64_t reference_count(void *handle) {
+  return atomic_load_explicit(&((struct object *)handle)->references, memory_order_acquire);
+}
+
+/* "a tensor", "a module" and so on. */
+const char *kind_phrase(tn_kind kind);
+
+#endif

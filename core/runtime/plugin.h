@@ -1,0 +1,48 @@
+/* One plugin file: opening it, and bringing up its devices. */
+#ifndef TENON_RUNTIME_PLUGIN_H
+#define TENON_RUNTIME_PLUGIN_H
+
+#include <tenon/plugin.h>
+
+#include "runtime/allocator.h"
+#include "runtime/kernel_table.h"
+
+enum { LONGEST_KIND = 31 };
+
+/* A device lasts for the process. */
+struct device {
+  struct plugin *plugin;
+  int64_t index;
+  char name[LONGEST_KIND + 24];
+  tn_device_info info;
+  void *stream; /* shared by every context; NULL on a synchronous device */
+  struct allocator allocator;
+};
+
+enum plugin_state { PLUGIN_FOUND, PLUGIN_OPEN, PLUGIN_READY, PLUGIN_REFUSED };
+
+/* A plugin lasts for the process, and no longer changes once it is ready or refused. */
+struct plugin {
+  char *path;
+  enum plugin_state state;
+  char refusal[2 * TN_MESSAGE_CAPACITY];
+  const tn_plugin *exported;
+  tn_plugin table; /* a copy of it at our size, so that slots it is too old for are NULL */
+  const tn_kernel *kernels[KERNEL_COUNT];
+  struct device *devices;
+  int64_t device_count;
+};
+
+/* Takes a plugin that was found as far as knowing its kind, or refuses it. */
+void plugin_open(struct plugin *plugin);
+
+/* Makes an open plugin ready, or refuses it. */
+void plugin_start(struct plugin *plugin);
+
+__attribute__((format(printf, 2, 3))) void plugin_refuse(struct plugin *plugin, const char *format,
+                                                         ...);
+
+/* Turns the outcome of one of a device's slots into the context's error; says whether it was OK. */
+bool slot_succeeded(tn_context *cx, const struct device *device, tn_status status, char *message);
+
+#endif

@@ -1,0 +1,37 @@
+/* The memory behind a tensor and its views. */
+#ifndef TENON_RUNTIME_STORAGE_H
+#define TENON_RUNTIME_STORAGE_H
+
+#include "runtime/closure.h"
+#include "runtime/device.h"
+#include "runtime/error.h"
+
+struct storage {
+  struct object object;
+  struct device *device;
+  void *data; /* NULL if there are no bytes */
+  int64_t bytes;
+  struct block *block;   /* if the memory is the allocator's */
+  struct closure *owner; /* if it is the application's */
+  uint64_t id;
+  uint64_t version;    /* counts the kernels and copies that have written it */
+  atomic_bool exposed; /* the application has a pointer to it, so it may change unseen */
+
+  /* A tensor claims through one word for life, even after moving to another storage, because
+   * another thread may be about to use that word. So a successor uses its predecessor's word, and
+   * keeps that struct, though not its bytes, allocated. */
+  claim own_claim;
+  struct storage *claim_home;
+  _Atomic int64_t claim_users;
+};
+
+struct storage *storage_new(tn_context *cx, struct device *device, int64_t bytes);
+
+/* Wraps the application's memory, and keeps `owner` for as long as it does. */
+struct storage *storage_wrap(tn_context *cx, struct device *device, void *data, int64_t bytes,
+                             struct closure *owner);
+
+/* Makes a storage that nobody else has seen use the claim word of `predecessor`. */
+void storage_succeed(struct storage *storage, struct storage *predecessor);
+
+#endif
