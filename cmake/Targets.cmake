@@ -28,3 +28,12 @@ function(tenon_add_program name)
   target_link_libraries(${name} PRIVATE Tenon::tenon m)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/tenon/deps")
 endfunction()
+
+# tenon_use_catch2(TARGET [WithMain]): links Catch2. conda-forge's Catch2 and oneDNN need a newer C++
+# runtime than a distribution's compiler links, so the one that comes with them is used.
+function(tenon_use_catch2 target)
+  tenon_find(Catch2 "Catch2 3" 3)
+  find_library(TENON_CXX_RUNTIME stdc++ NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  target_link_libraries(${target} PRIVATE Catch2::Catch2${ARGN}
+    $<$<BOOL:${TENON_CXX_RUNTIME}>:${TENON_CXX_RUNTIME}>)
+endfunction()

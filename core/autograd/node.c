@@ -1,0 +1,29 @@
+#include "autograd/node.h"
+
+#include <stdlib.h>
+
+static void dispose_node(void *object, struct graveyard *dead) {
+  struct node *node = object;
+  for (int64_t i = 0; i < node->input_count; i++) release_into(dead, node->inputs[i].edge.node);
+  for (int64_t i = 0; i < node->saved_count; i++) {
+    release_into(dead, node->saved[i].value);
+    release_into(dead, node->saved[i].edge.node);
+  }
+  release_into(dead, node->owned);
+  dispose_hooks(&node->hooks, dead);
+  free(node);
+}
+
+const struct object_class node_class = {TN_KIND_NODE, dispose_node};
+
+void release_saved(tn_context *cx, struct node *node) {
+  if (!RESERVE(cx, &cx->owned, node->saved_count)) return;
+  for (int64_t i = 0; i < node->saved_count; i++) {
+    struct saved_tensor *saved = &node->saved[i];
+    /* A scalar costs nothing to keep, and PyTorch runs backward through x * 2 twice. */
+    if (!saved->value || is_scalar(saved->value)) continue;
+    adopt(cx, saved->value);
+    saved->value = NULL;
+    node->released = true;
+  }
+}

@@ -1,0 +1,29 @@
+/* How autograd follows views.
+ *
+ * A view starts with a node of its own, like any result. When it, its base or another view of that
+ * base is written in place, the write is recorded on the base, and each view then derives its
+ * gradient from the base's by its strides alone. */
+#ifndef TENON_AUTOGRAD_VIEWS_H
+#define TENON_AUTOGRAD_VIEWS_H
+
+#include "autograd/record.h"
+
+/* A base that has moved to other memory has no views any more. */
+static inline bool is_view(const tn_tensor *tensor) {
+  return tensor->base && tensor->base->storage == tensor->storage;
+}
+
+/* A view of `input`, with a layout that fits its storage. The op goes on to record it. */
+tn_tensor *view_new(tn_context *cx, tn_tensor *input, int_list shape, const int64_t *strides,
+                    int64_t offset);
+
+/* Records a view by its strides alone, which suits any view but is slower than its own formula. */
+tn_tensor *record_strided_view(tn_context *cx, tn_tensor *view, tn_tensor *input);
+
+/* Gives a view the edge that its base's present one implies. A read claim is enough. */
+void refresh_view(tn_context *cx, tn_tensor *view);
+
+/* Records on the base that the view's elements now come from `value`. */
+void record_write_to_view(tn_context *cx, tn_tensor *view, struct edge value);
+
+#endif

@@ -1,0 +1,20 @@
+/* Writing into a tensor that the application holds. */
+#ifndef TENON_OPS_IN_PLACE_H
+#define TENON_OPS_IN_PLACE_H
+
+#include "tensor/tensor.h"
+
+/* Checks that the tensor may be written, and claims it. Every such write starts here. */
+bool begin_write(tn_context *cx, tn_tensor *target);
+
+/* The first of an op's tensors, which is about to be overwritten; a copy of it if the op will be
+ * recorded and so may save it. */
+tn_tensor *value_before_write(tn_context *cx, tensor_list operands);
+
+/* Copies the result of an op's plain form into its target, which it must fit, and records that. */
+void write_result(tn_context *cx, tn_tensor *target, tn_tensor *result);
+
+/* Copies a tensor or scalar that broadcasts to the target into it, and records that. */
+void overwrite(tn_context *cx, tn_tensor *target, tn_tensor *source);
+
+#endif

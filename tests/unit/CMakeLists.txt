@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tenon_add_program(tenon-unit-tests ${sources})
+tenon_use_catch2(tenon-unit-tests WithMain)
+target_link_libraries(tenon-unit-tests PRIVATE Threads::Threads)
+add_dependencies(tenon-unit-tests tenon-cpu tenon-reference)
+
+# Test code is compiled far more often than its speed matters.
+target_compile_options(tenon-unit-tests PRIVATE -O0)
+
+add_test(NAME unit COMMAND tenon-unit-tests)
+set_tests_properties(unit PROPERTIES LABELS unit)
