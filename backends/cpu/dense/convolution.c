@@ -1,20 +1,22 @@
-/* The convolution kernels: each call goes to the quickest method that takes it. */
+/* The convolution kernels: each call goes to the quickest method that takes it. Patches come last,
+ * since they take every call, and oneDNN's thread-pool build has no quick general method. */
 #include "dense/convolution.h"
 
 #include "dense/onednn.h"
 #include "strided/stand_in.h"
 
 enum {
-  FEW_CHANNELS = 8,    /* too few to fill the vectors of oneDNN's kernels */
-  MANY_CHANNELS = 128, /* enough uses of each patch to hide the cost of gathering it */
+  FEW_CHANNELS = 4,    /* too few to fill the vectors with which oneDNN writes the input */
+  MANY_CHANNELS = 128, /* enough to hide the cost of gathering patches */
   WINOGRAD_LEAST_CHANNELS = 32,
   WINOGRAD_LEAST_TILES = 64,     /* to pay for transforming the weight */
   WINOGRAD_MOST_TILES = 1 << 28, /* so that 32 bits number them, the partial ones too */
 };
 
 static bool suits_patches(const convolution *self) {
-  return self->groups == 1 &&
-         (self->input_channels <= FEW_CHANNELS || self->output_channels >= MANY_CHANNELS);
+  if (self->groups > 1) return false;
+  if (self->pass == WRITE_INPUT && self->input_channels <= FEW_CHANNELS) return true;
+  return cpu_min(self->input_channels, self->output_channels) >= MANY_CHANNELS;
 }
 
 static bool suits_winograd(const convolution *self) {

@@ -77,21 +77,30 @@ VEC_INLINE void transpose(group vectors[LANES]) {
   }
 }
 
+VEC_INLINE void transpose_square(element *target, int64_t pitch, const element *source,
+                                 int64_t stride, int64_t rows, int64_t columns) {
+  group square[LANES];
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < LANES; i++) {
+    square[i] = i < columns ? load(source + i * stride, rows) : (group){0};
+  }
+  transpose(square);
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < LANES; i++) {
+    if (i < rows) store(target + i * pitch, square[i], LANES);
+  }
+}
+
 /* Copies up to a vector's worth of columns that each lie along memory. */
 static void copy_columns(element *target, int64_t pitch, const element *source, int64_t stride,
-                         int64_t depth, int64_t columns) {
-  for (int64_t step = 0; step < depth; step += LANES) {
-    const int64_t steps = cpu_min(LANES, depth - step);
-    group square[LANES];
-#pragma GCC unroll 16
-    for (int64_t i = 0; i < LANES; i++) {
-      square[i] = i < columns ? load(source + i * stride + step, steps) : (group){0};
-    }
-    transpose(square);
-#pragma GCC unroll 16
-    for (int64_t i = 0; i < LANES; i++) {
-      if (i < steps) store(target + (step + i) * pitch, square[i], LANES);
-    }
+                         int64_t rows, int64_t columns) {
+  int64_t row = 0;
+  for (; columns == LANES && row + LANES <= rows; row += LANES) {
+    transpose_square(target + row * pitch, pitch, source + row, stride, LANES, LANES);
+  }
+  for (; row < rows; row += LANES) {
+    transpose_square(target + row * pitch, pitch, source + row, stride, cpu_min(LANES, rows - row),
+                     columns);
   }
 }
 
@@ -111,17 +120,21 @@ static void copy(const matrix *to, const matrix *from, int64_t rows, int64_t col
     }
     return;
   }
+  const int64_t whole_panels = across == 1 ? columns / PANEL_WIDTH : 0;
   for (int64_t row = 0; row < rows; row++, source += down, target += pitch) {
-    for (int64_t column = 0; column < columns; column += LANES) {
-      const int64_t lanes = cpu_min(LANES, columns - column);
-      element *slot = target + column / PANEL_WIDTH * panel + column % PANEL_WIDTH;
-      if (across == 1) {
-        store(slot, load(source + column, lanes), LANES);
-        __builtin_prefetch(source + column + 4 * down);
-      } else {
-        store(slot, (group){0}, LANES);
-        for (int64_t i = 0; i < lanes; i++) slot[i] = source[(column + i) * across];
+    const element *next = source;
+    element *slot = target;
+    for (int64_t i = 0; i < whole_panels; i++, next += PANEL_WIDTH, slot += panel) {
+      for (int64_t j = 0; j < PANEL_WIDTH; j += LANES) {
+        store(slot + j, load(next + j, LANES), LANES);
+        __builtin_prefetch(next + j + 4 * down);
       }
+    }
+    for (int64_t column = whole_panels * PANEL_WIDTH; column < columns; column += LANES) {
+      const int64_t lanes = cpu_min(LANES, columns - column);
+      slot = target + column / PANEL_WIDTH * panel + column % PANEL_WIDTH;
+      store(slot, across == 1 ? load(source + column, lanes) : (group){0}, LANES);
+      for (int64_t i = 0; across != 1 && i < lanes; i++) slot[i] = source[(column + i) * across];
     }
   }
 }
@@ -151,18 +164,9 @@ VEC_INLINE void fetch_ahead(const product *block, tile *at) {
 /* `rows` and `vectors` are constants, so the loops over them unroll and `sums` is registers. */
 VEC_INLINE void multiply_tile(const product *block, tile *at, int rows, int vectors) {
   const int64_t down = block->left.row_stride, left_step = block->left.column_stride;
-  const int64_t right_step = block->right.row_stride, output_stride = block->output.row_stride;
-  group sums[TILE_ROWS][TILE_VECTORS];
-#pragma GCC unroll 6
-  for (int64_t i = 0; i < rows; i++) {
-#pragma GCC unroll 4
-    for (int64_t j = 0; j < vectors; j++) {
-      sums[i][j] = (group){0};
-      __builtin_prefetch(at->output + i * output_stride + j * LANES, 1);
-    }
-  }
-
+  const int64_t right_step = block->right.row_stride;
   const element *left = at->left, *right = at->right;
+  group sums[TILE_ROWS][TILE_VECTORS] = {0};
   for (int64_t remaining = block->depth; remaining > 0; remaining -= RUN) {
     fetch_ahead(block, at);
     for (int64_t steps = cpu_min(RUN, remaining); steps > 0; steps--) {
@@ -179,7 +183,8 @@ VEC_INLINE void multiply_tile(const product *block, tile *at, int rows, int vect
   }
 
   const element alpha = block->alpha, beta = block->beta, *addend = at->addend;
-  const int64_t addend_stride = block->addend.row_stride, last_lanes = at->last_lanes;
+  const int64_t output_stride = block->output.row_stride, addend_stride = block->addend.row_stride;
+  const int64_t last_lanes = at->last_lanes;
   element *output = at->output;
 #pragma GCC unroll 6
   for (int64_t i = 0; i < rows; i++) {
@@ -206,6 +211,15 @@ typedef void tile_routine(const product *block, tile *at);
 FOR_TILES(DEFINE_TILE)
 static tile_routine *const tile_routines[TILE_ROWS + 1][5] = {FOR_TILES(NAME_TILE)};
 
+/* A long sum gives the output time to arrive. */
+static void fetch_output(const product *block, const tile *at, int64_t rows) {
+  for (const element *row = at->output; rows > 0; rows--, row += block->output.row_stride) {
+    for (int64_t column = 0; column < PANEL_WIDTH; column += CACHE_LINE / sizeof(element)) {
+      __builtin_prefetch(row + column, 1);
+    }
+  }
+}
+
 static void multiply(const product *block) {
   const matrix *left = &block->left, *right = &block->right, *addend = &block->addend;
   const int64_t strip = left->part_stride ? left->part_stride : TILE_ROWS * left->row_stride;
@@ -222,6 +236,7 @@ static void multiply(const product *block) {
       at.output = (element *)block->output.data + row * block->output.row_stride + column;
       if (addend->data) at.addend = (element *)addend->data + row * addend->row_stride + column;
       at.last_lanes = columns - (vectors - 1) * LANES;
+      if (block->depth > 2 * RUN) fetch_output(block, &at, rows);
       tile_routines[rows][vectors](block, &at);
     }
   }

@@ -122,7 +122,8 @@ static void convolve_bands(void *context, int64_t piece) {
   sums.data = inputs.data + POINTS * inputs.plane_size;
   float *zeros = memset(sums.data + POINTS * sums.plane_size, 0, depth * sizeof(float));
 
-  for (int64_t unit; (unit = atomic_fetch_add(&self->next_unit, 1)) < self->bands * self->group_parts;) {
+  for (int64_t unit;
+       (unit = atomic_fetch_add(&self->next_unit, 1)) < self->bands * self->group_parts;) {
     const int64_t first = unit / self->group_parts * BAND, part = unit % self->group_parts;
     const int64_t count = cpu_min(BAND, self->grid.count - first);
     transform_inputs(&inputs, &self->source, &self->grid, first, count, 0, depth, zeros);
