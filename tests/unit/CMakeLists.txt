@@ -4,6 +4,10 @@ tenon_use_catch2(tenon-unit-tests WithMain)
 target_link_libraries(tenon-unit-tests PRIVATE Threads::Threads)
 add_dependencies(tenon-unit-tests tenon-cpu tenon-reference)
 
+# The plugin exports nothing of its thread pool, so the tests get a copy of their own.
+target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu/runtime/pool.c)
+target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu)
+
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 
