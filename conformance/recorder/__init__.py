@@ -1,0 +1,1 @@
+"""Records what PyTorch computes as conformance cases. See README.md."""

@@ -1,0 +1,1 @@
+"""One module for each abi/ops/FAMILY.ops, with a function `samples(ops)`."""
