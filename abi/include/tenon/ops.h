@@ -129,6 +129,113 @@ TN_API TN_BLOCKS tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input);
 TN_API TN_BLOCKS void tn_trunc_(tn_context *cx, tn_tensor *input);
 
 /* ==============================================================================================
+ * Attention. */
+
+/* softmax(scale * query @ key^T + mask) @ value. A bool mask is true where a query sees a key.
+ * Defaults: dropout_p=0.0, is_causal=false, enable_gqa=false. */
+TN_API TN_BLOCKS tn_tensor *tn_scaled_dot_product_attention(tn_context *cx, tn_tensor *query,
+                                                            tn_tensor *key, tn_tensor *value,
+                                                            TN_NULLABLE tn_tensor *attn_mask,
+                                                            double dropout_p, bool is_causal,
+                                                            TN_NULLABLE const double *scale,
+                                                            bool enable_gqa);
+
+/* ==============================================================================================
+ * Means over the windows of [batch, channels, spatial...], or of one example without the batch.
+ * A list has an item for each spatial dimension, or one for all, and the stride is by default
+ * the window. */
+
+/* The mean of each window over one spatial dimension. Defaults: padding=[0], ceil_mode=false,
+ * count_include_pad=true. */
+TN_API TN_BLOCKS tn_tensor *tn_avg_pool1d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          bool ceil_mode, bool count_include_pad);
+
+/* The mean of each window over two spatial dimensions. Defaults: padding=[0], ceil_mode=false,
+ * count_include_pad=true. */
+TN_API TN_BLOCKS tn_tensor *tn_avg_pool2d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          bool ceil_mode, bool count_include_pad,
+                                          TN_NULLABLE const int64_t *divisor_override);
+
+/* The mean of each window over three spatial dimensions. Defaults: padding=[0], ceil_mode=false,
+ * count_include_pad=true. */
+TN_API TN_BLOCKS tn_tensor *tn_avg_pool3d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          bool ceil_mode, bool count_include_pad,
+                                          TN_NULLABLE const int64_t *divisor_override);
+
+/* avg_pool1d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool1d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* avg_pool2d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool2d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* avg_pool3d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool3d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* sum(input^p)^(1 / p) of each window over one spatial dimension, where p is norm_type.
+ * Defaults: ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_lp_pool1d(tn_context *cx, tn_tensor *input, double norm_type,
+                                         const int64_t *kernel_size, int64_t kernel_size_count,
+                                         TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                         bool ceil_mode);
+
+/* sum(input^p)^(1 / p) of each window over two spatial dimensions, where p is norm_type.
+ * Defaults: ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_lp_pool2d(tn_context *cx, tn_tensor *input, double norm_type,
+                                         const int64_t *kernel_size, int64_t kernel_size_count,
+                                         TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                         bool ceil_mode);
+
+/* sum(input^p)^(1 / p) of each window over three spatial dimensions, where p is norm_type.
+ * Defaults: ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_lp_pool3d(tn_context *cx, tn_tensor *input, double norm_type,
+                                         const int64_t *kernel_size, int64_t kernel_size_count,
+                                         TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                         bool ceil_mode);
+
+/* ==============================================================================================
+ * Normalisations of each channel of [batch, channels, ...] that can keep running statistics.
+ * Half inputs may have float32 weights, biases and statistics. */
+
+/* Normalises by the batch's statistics in training, and updates the running ones; otherwise by
+ * those. Defaults: training=false, momentum=0.1, eps=1e-5. */
+TN_API TN_BLOCKS tn_tensor *tn_batch_norm(tn_context *cx, tn_tensor *input,
+                                          TN_NULLABLE tn_tensor *running_mean,
+                                          TN_NULLABLE tn_tensor *running_var,
+                                          TN_NULLABLE tn_tensor *weight,
+                                          TN_NULLABLE tn_tensor *bias, bool training,
+                                          double momentum, double eps);
+
+/* ==============================================================================================
+ * Losses for choosing one class among several. input is [classes] or [batch, classes, ...]. */
+
+/* The loss of logits against int64 classes, or against probabilities of input's shape. Defaults:
+ * ignore_index=-100, reduction=mean, label_smoothing=0.0. */
+TN_API TN_BLOCKS tn_tensor *tn_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                             TN_NULLABLE tn_tensor *weight, int64_t ignore_index,
+                                             tn_reduction reduction, double label_smoothing);
+
+/* The negated log-probability of each target class. The mean is weighted. Defaults:
+ * ignore_index=-100, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                        TN_NULLABLE tn_tensor *weight, int64_t ignore_index,
+                                        tn_reduction reduction);
+
+/* ==============================================================================================
  * Comparing and choosing. Operands broadcast, and their dtypes promote. */
 
 /* input == other. */
@@ -189,6 +296,89 @@ TN_API TN_BLOCKS tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tens
 TN_API TN_BLOCKS tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* ==============================================================================================
+ * Convolutions of [batch, channels, spatial...], or of one example without the batch. A list has
+ * an item for each spatial dimension, or one for all. The result is channels-last if input or
+ * weight is. */
+
+/* The cross-correlation over one spatial dimension; weight is [out, in / groups, window...].
+ * Defaults: stride=[1], padding=[0], dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                      TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                      int64_t stride_count, const int64_t *padding,
+                                      int64_t padding_count, const int64_t *dilation,
+                                      int64_t dilation_count, int64_t groups);
+
+/* The cross-correlation over two spatial dimensions; weight is [out, in / groups, window...].
+ * Defaults: stride=[1], padding=[0], dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv2d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                      TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                      int64_t stride_count, const int64_t *padding,
+                                      int64_t padding_count, const int64_t *dilation,
+                                      int64_t dilation_count, int64_t groups);
+
+/* The cross-correlation over three spatial dimensions; weight is [out, in / groups, window...].
+ * Defaults: stride=[1], padding=[0], dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv3d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                      TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                      int64_t stride_count, const int64_t *padding,
+                                      int64_t padding_count, const int64_t *dilation,
+                                      int64_t dilation_count, int64_t groups);
+
+/* conv1d with no padding, or with as much as keeps the input's size. Defaults: stride=[1],
+ * padding=valid, dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv1d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                              TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                              int64_t stride_count, tn_conv_padding padding,
+                                              const int64_t *dilation, int64_t dilation_count,
+                                              int64_t groups);
+
+/* conv2d with no padding, or with as much as keeps the input's size. Defaults: stride=[1],
+ * padding=valid, dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv2d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                              TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                              int64_t stride_count, tn_conv_padding padding,
+                                              const int64_t *dilation, int64_t dilation_count,
+                                              int64_t groups);
+
+/* conv3d with no padding, or with as much as keeps the input's size. Defaults: stride=[1],
+ * padding=valid, dilation=[1], groups=1. */
+TN_API TN_BLOCKS tn_tensor *tn_conv3d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                              TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                              int64_t stride_count, tn_conv_padding padding,
+                                              const int64_t *dilation, int64_t dilation_count,
+                                              int64_t groups);
+
+/* The adjoint of conv1d; weight is [in, out / groups, window...]. Defaults: stride=[1],
+ * padding=[0], output_padding=[0], groups=1, dilation=[1]. */
+TN_API TN_BLOCKS tn_tensor *tn_conv_transpose1d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                                TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                                int64_t stride_count, const int64_t *padding,
+                                                int64_t padding_count,
+                                                const int64_t *output_padding,
+                                                int64_t output_padding_count, int64_t groups,
+                                                const int64_t *dilation, int64_t dilation_count);
+
+/* The adjoint of conv2d; weight is [in, out / groups, window...]. Defaults: stride=[1],
+ * padding=[0], output_padding=[0], groups=1, dilation=[1]. */
+TN_API TN_BLOCKS tn_tensor *tn_conv_transpose2d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                                TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                                int64_t stride_count, const int64_t *padding,
+                                                int64_t padding_count,
+                                                const int64_t *output_padding,
+                                                int64_t output_padding_count, int64_t groups,
+                                                const int64_t *dilation, int64_t dilation_count);
+
+/* The adjoint of conv3d; weight is [in, out / groups, window...]. Defaults: stride=[1],
+ * padding=[0], output_padding=[0], groups=1, dilation=[1]. */
+TN_API TN_BLOCKS tn_tensor *tn_conv_transpose3d(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                                TN_NULLABLE tn_tensor *bias, const int64_t *stride,
+                                                int64_t stride_count, const int64_t *padding,
+                                                int64_t padding_count,
+                                                const int64_t *output_padding,
+                                                int64_t output_padding_count, int64_t groups,
+                                                const int64_t *dilation, int64_t dilation_count);
+
+/* ==============================================================================================
  * Copies and conversions. */
 
 /* A copy. Defaults: memory_format=preserve_format. */
@@ -227,6 +417,16 @@ TN_API TN_BLOCKS tn_tensor *tn_cumsum(tn_context *cx, tn_tensor *input, int64_t 
 
 /* tn_cumsum, with the result written into input. */
 TN_API TN_BLOCKS void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+
+/* ==============================================================================================
+ * Looking up rows of a table. */
+
+/* The rows of weight that input names. With max_norm, longer ones are first shrunk in weight
+ * itself. Defaults: norm_type=2.0, scale_grad_by_freq=false. */
+TN_API TN_BLOCKS tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                         TN_NULLABLE const int64_t *padding_idx,
+                                         TN_NULLABLE const double *max_norm, double norm_type,
+                                         bool scale_grad_by_freq);
 
 /* ==============================================================================================
  * New tensors. The dtype is float32 unless the op says otherwise, and the device is the
@@ -401,6 +601,145 @@ TN_API TN_BLOCKS tn_tensor *tn_linear(tn_context *cx, tn_tensor *input, tn_tenso
                                       TN_NULLABLE tn_tensor *bias);
 
 /* ==============================================================================================
+ * The largest value in each window of [batch, channels, spatial...], or of one example without
+ * the batch. A list has an item for each spatial dimension, or one for all, and the stride is by
+ * default the window. NaN wins. An index is a row-major position among the spatial dimensions. */
+
+/* The largest of each window over one spatial dimension. Defaults: padding=[0], dilation=[1],
+ * ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_max_pool1d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          const int64_t *dilation, int64_t dilation_count,
+                                          bool ceil_mode);
+
+/* The largest of each window over two spatial dimensions. Defaults: padding=[0], dilation=[1],
+ * ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_max_pool2d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          const int64_t *dilation, int64_t dilation_count,
+                                          bool ceil_mode);
+
+/* The largest of each window over three spatial dimensions. Defaults: padding=[0], dilation=[1],
+ * ceil_mode=false. */
+TN_API TN_BLOCKS tn_tensor *tn_max_pool3d(tn_context *cx, tn_tensor *input,
+                                          const int64_t *kernel_size, int64_t kernel_size_count,
+                                          TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                          const int64_t *padding, int64_t padding_count,
+                                          const int64_t *dilation, int64_t dilation_count,
+                                          bool ceil_mode);
+
+/* max_pool1d, and where each value was. Defaults: padding=[0], dilation=[1], ceil_mode=false. */
+TN_API TN_BLOCKS void tn_max_pool1d_with_indices(tn_context *cx, tn_tensor *input,
+                                                 const int64_t *kernel_size,
+                                                 int64_t kernel_size_count,
+                                                 TN_NULLABLE const int64_t *stride,
+                                                 int64_t stride_count, const int64_t *padding,
+                                                 int64_t padding_count, const int64_t *dilation,
+                                                 int64_t dilation_count, bool ceil_mode,
+                                                 TN_NULLABLE TN_OUT tn_tensor **output,
+                                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* max_pool2d, and where each value was. Defaults: padding=[0], dilation=[1], ceil_mode=false. */
+TN_API TN_BLOCKS void tn_max_pool2d_with_indices(tn_context *cx, tn_tensor *input,
+                                                 const int64_t *kernel_size,
+                                                 int64_t kernel_size_count,
+                                                 TN_NULLABLE const int64_t *stride,
+                                                 int64_t stride_count, const int64_t *padding,
+                                                 int64_t padding_count, const int64_t *dilation,
+                                                 int64_t dilation_count, bool ceil_mode,
+                                                 TN_NULLABLE TN_OUT tn_tensor **output,
+                                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* max_pool3d, and where each value was. Defaults: padding=[0], dilation=[1], ceil_mode=false. */
+TN_API TN_BLOCKS void tn_max_pool3d_with_indices(tn_context *cx, tn_tensor *input,
+                                                 const int64_t *kernel_size,
+                                                 int64_t kernel_size_count,
+                                                 TN_NULLABLE const int64_t *stride,
+                                                 int64_t stride_count, const int64_t *padding,
+                                                 int64_t padding_count, const int64_t *dilation,
+                                                 int64_t dilation_count, bool ceil_mode,
+                                                 TN_NULLABLE TN_OUT tn_tensor **output,
+                                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* max_pool1d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool1d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* max_pool2d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool2d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* max_pool3d with windows that give the output this size. */
+TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool3d(tn_context *cx, tn_tensor *input,
+                                                   const int64_t *output_size,
+                                                   int64_t output_size_count);
+
+/* adaptive_max_pool1d, and where each value was. */
+TN_API TN_BLOCKS void tn_adaptive_max_pool1d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          const int64_t *output_size,
+                                                          int64_t output_size_count,
+                                                          TN_NULLABLE TN_OUT tn_tensor **output,
+                                                          TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* adaptive_max_pool2d, and where each value was. */
+TN_API TN_BLOCKS void tn_adaptive_max_pool2d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          const int64_t *output_size,
+                                                          int64_t output_size_count,
+                                                          TN_NULLABLE TN_OUT tn_tensor **output,
+                                                          TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* adaptive_max_pool3d, and where each value was. */
+TN_API TN_BLOCKS void tn_adaptive_max_pool3d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          const int64_t *output_size,
+                                                          int64_t output_size_count,
+                                                          TN_NULLABLE TN_OUT tn_tensor **output,
+                                                          TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* Puts the values of max_pool1d_with_indices back in their places, among zeros. Defaults:
+ * padding=[0]. */
+TN_API TN_BLOCKS tn_tensor *tn_max_unpool1d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                                            const int64_t *kernel_size, int64_t kernel_size_count,
+                                            TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                            const int64_t *padding, int64_t padding_count,
+                                            TN_NULLABLE const int64_t *output_size,
+                                            int64_t output_size_count);
+
+/* Puts the values of max_pool2d_with_indices back in their places, among zeros. Defaults:
+ * padding=[0]. */
+TN_API TN_BLOCKS tn_tensor *tn_max_unpool2d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                                            const int64_t *kernel_size, int64_t kernel_size_count,
+                                            TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                            const int64_t *padding, int64_t padding_count,
+                                            TN_NULLABLE const int64_t *output_size,
+                                            int64_t output_size_count);
+
+/* Puts the values of max_pool3d_with_indices back in their places, among zeros. Defaults:
+ * padding=[0]. */
+TN_API TN_BLOCKS tn_tensor *tn_max_unpool3d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                                            const int64_t *kernel_size, int64_t kernel_size_count,
+                                            TN_NULLABLE const int64_t *stride, int64_t stride_count,
+                                            const int64_t *padding, int64_t padding_count,
+                                            TN_NULLABLE const int64_t *output_size,
+                                            int64_t output_size_count);
+
+/* ==============================================================================================
+ * Normalisations of each example by itself. Half inputs may have float32 weights and biases. */
+
+/* Gives the last dimensions mean 0 and variance 1, then applies the weight and the bias.
+ * Defaults: eps=1e-5. */
+TN_API TN_BLOCKS tn_tensor *tn_layer_norm(tn_context *cx, tn_tensor *input,
+                                          const int64_t *normalized_shape,
+                                          int64_t normalized_shape_count,
+                                          TN_NULLABLE tn_tensor *weight,
+                                          TN_NULLABLE tn_tensor *bias, double eps);
+
+/* ==============================================================================================
  * Ops that find or sort by size. NaN is larger than every number, and wins a minimum too. */
 
 /* The first position of the largest value, by default in the flattened tensor. Defaults:
@@ -473,6 +812,19 @@ TN_API TN_BLOCKS tn_tensor *tn_dropout(tn_context *cx, tn_tensor *input, double 
 TN_API TN_BLOCKS void tn_dropout_(tn_context *cx, tn_tensor *input, double p, bool training);
 
 /* ==============================================================================================
+ * Recurrent layers. */
+
+/* hx is h_0 and c_0. For each layer and direction params has w_ih, w_hh, then b_ih, b_hh and
+ * w_hr if any. */
+TN_API TN_BLOCKS void tn_lstm(tn_context *cx, tn_tensor *input, tn_tensor *const *hx,
+                              int64_t hx_count, tn_tensor *const *params, int64_t params_count,
+                              bool has_biases, int64_t num_layers, double dropout, bool train,
+                              bool bidirectional, bool batch_first,
+                              TN_NULLABLE TN_OUT tn_tensor **output,
+                              TN_NULLABLE TN_OUT tn_tensor **h_n,
+                              TN_NULLABLE TN_OUT tn_tensor **c_n);
+
+/* ==============================================================================================
  * Reductions. A `dim` of None, or an empty one, reduces every dimension. */
 
 /* The sum; int64 for integers and bools. Defaults: keepdim=false. */
@@ -512,6 +864,27 @@ TN_API TN_BLOCKS tn_tensor *tn_any(tn_context *cx, tn_tensor *input, TN_NULLABLE
                                    int64_t dim_count, bool keepdim);
 
 /* ==============================================================================================
+ * Losses for predicting numbers. The first four warn if input and target only broadcast. */
+
+/* The squared difference. Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                        tn_reduction reduction);
+
+/* The absolute difference. Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                       tn_reduction reduction);
+
+/* The absolute difference less beta / 2, rounded off by a parabola below beta. Defaults:
+ * reduction=mean, beta=1.0. */
+TN_API TN_BLOCKS tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                              tn_reduction reduction, double beta);
+
+/* Half the squared difference, continued as a straight line beyond delta. Defaults:
+ * reduction=mean, delta=1.0. */
+TN_API TN_BLOCKS tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                          tn_reduction reduction, double delta);
+
+/* ==============================================================================================
  * Views of part of a tensor. */
 
 /* One position along a dimension, which is dropped. */
@@ -545,6 +918,21 @@ TN_API TN_BLOCKS tn_list *tn_chunk(tn_context *cx, tn_tensor *input, int64_t chu
 /* Sliding windows along a dimension, each in a new last dimension. */
 TN_API TN_BLOCKS tn_tensor *tn_unfold(tn_context *cx, tn_tensor *input, int64_t dimension,
                                       int64_t size, int64_t step);
+
+/* ==============================================================================================
+ * Probabilities from scores. With a dtype, input is converted to it first. */
+
+/* exp(input) / sum(exp(input)) along a dimension. */
+TN_API TN_BLOCKS tn_tensor *tn_softmax(tn_context *cx, tn_tensor *input, int64_t dim,
+                                       tn_dtype dtype);
+
+/* The logarithm of softmax, computed without forming it. */
+TN_API TN_BLOCKS tn_tensor *tn_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim,
+                                           tn_dtype dtype);
+
+/* The softmax of -input. */
+TN_API TN_BLOCKS tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim,
+                                       tn_dtype dtype);
 
 /* ==============================================================================================
  * Views: the same memory under another shape. */

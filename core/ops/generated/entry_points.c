@@ -295,6 +295,152 @@ void tn_trunc_(tn_context *cx, tn_tensor *input) {
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_scaled_dot_product_attention(tn_context *cx, tn_tensor *query, tn_tensor *key,
+                                           tn_tensor *value, tn_tensor *attn_mask, double dropout_p,
+                                           bool is_causal, const double *scale, bool enable_gqa) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "scaled_dot_product_attention")) return NULL;
+  accept_tensor(cx, query, "query");
+  accept_tensor(cx, key, "key");
+  accept_tensor(cx, value, "value");
+  if (attn_mask) accept_tensor(cx, attn_mask, "attn_mask");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_scaled_dot_product_attention(cx, query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa));
+}
+
+tn_tensor *tn_avg_pool1d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, bool ceil_mode,
+                         bool count_include_pad) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "avg_pool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool1d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad));
+}
+
+tn_tensor *tn_avg_pool2d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, bool ceil_mode,
+                         bool count_include_pad, const int64_t *divisor_override) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "avg_pool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool2d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad, divisor_override));
+}
+
+tn_tensor *tn_avg_pool3d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, bool ceil_mode,
+                         bool count_include_pad, const int64_t *divisor_override) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "avg_pool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool3d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad, divisor_override));
+}
+
+tn_tensor *tn_adaptive_avg_pool1d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_avg_pool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool1d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_adaptive_avg_pool2d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_avg_pool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool2d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_adaptive_avg_pool3d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_avg_pool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool3d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_lp_pool1d(tn_context *cx, tn_tensor *input, double norm_type,
+                        const int64_t *kernel_size, int64_t kernel_size_count,
+                        const int64_t *stride, int64_t stride_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lp_pool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool1d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
+}
+
+tn_tensor *tn_lp_pool2d(tn_context *cx, tn_tensor *input, double norm_type,
+                        const int64_t *kernel_size, int64_t kernel_size_count,
+                        const int64_t *stride, int64_t stride_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lp_pool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool2d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
+}
+
+tn_tensor *tn_lp_pool3d(tn_context *cx, tn_tensor *input, double norm_type,
+                        const int64_t *kernel_size, int64_t kernel_size_count,
+                        const int64_t *stride, int64_t stride_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lp_pool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool3d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
+}
+
+tn_tensor *tn_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
+                         tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias, bool training,
+                         double momentum, double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "batch_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (running_mean) accept_tensor(cx, running_mean, "running_mean");
+  if (running_var) accept_tensor(cx, running_var, "running_var");
+  if (weight) accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_batch_norm(cx, input, running_mean, running_var, weight, bias, training, momentum, eps));
+}
+
+tn_tensor *tn_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
+                            int64_t ignore_index, tn_reduction reduction, double label_smoothing) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cross_entropy")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cross_entropy(cx, input, target, weight, ignore_index, reduction, label_smoothing));
+}
+
+tn_tensor *tn_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
+                       int64_t ignore_index, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nll_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nll_loss(cx, input, target, weight, ignore_index, reduction));
+}
+
 tn_tensor *tn_eq(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_frame frame;
   if (!op_begin(cx, &frame, "eq")) return NULL;
@@ -448,6 +594,144 @@ tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   return call_end(cx, &frame, failed(cx) ? NULL : op_minimum(cx, input, other));
 }
 
+tn_tensor *tn_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                     int64_t padding_count, const int64_t *dilation, int64_t dilation_count,
+                     int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv1d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                     int64_t padding_count, const int64_t *dilation, int64_t dilation_count,
+                     int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv2d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv3d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                     int64_t padding_count, const int64_t *dilation, int64_t dilation_count,
+                     int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv3d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv1d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             const int64_t *stride, int64_t stride_count, tn_conv_padding padding,
+                             const int64_t *dilation, int64_t dilation_count, int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv1d_padding")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_constant(cx, padding, 0, 1, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv1d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv2d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             const int64_t *stride, int64_t stride_count, tn_conv_padding padding,
+                             const int64_t *dilation, int64_t dilation_count, int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv2d_padding")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_constant(cx, padding, 0, 1, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv2d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv3d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             const int64_t *stride, int64_t stride_count, tn_conv_padding padding,
+                             const int64_t *dilation, int64_t dilation_count, int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv3d_padding")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_constant(cx, padding, 0, 1, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv3d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
+}
+
+tn_tensor *tn_conv_transpose1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                               int64_t padding_count, const int64_t *output_padding,
+                               int64_t output_padding_count, int64_t groups,
+                               const int64_t *dilation, int64_t dilation_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv_transpose1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, output_padding, output_padding_count, "output_padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose1d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
+}
+
+tn_tensor *tn_conv_transpose2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                               int64_t padding_count, const int64_t *output_padding,
+                               int64_t output_padding_count, int64_t groups,
+                               const int64_t *dilation, int64_t dilation_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv_transpose2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, output_padding, output_padding_count, "output_padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose2d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
+}
+
+tn_tensor *tn_conv_transpose3d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                               int64_t padding_count, const int64_t *output_padding,
+                               int64_t output_padding_count, int64_t groups,
+                               const int64_t *dilation, int64_t dilation_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "conv_transpose3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, output_padding, output_padding_count, "output_padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose3d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
+}
+
 tn_tensor *tn_clone(tn_context *cx, tn_tensor *input, tn_memory_format memory_format) {
   call_frame frame;
   if (!op_begin(cx, &frame, "clone")) return NULL;
@@ -523,6 +807,16 @@ void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
   require_constant(cx, dtype, 0, 10, "dtype");
   if (begin_write(cx, input)) write_result(cx, input, op_cumsum(cx, value_before_write(cx, TENSORS(input)), dim, dtype));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                        const int64_t *padding_idx, const double *max_norm, double norm_type,
+                        bool scale_grad_by_freq) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "embedding")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_embedding(cx, input, weight, padding_idx, max_norm, norm_type, scale_grad_by_freq));
 }
 
 tn_tensor *tn_empty(tn_context *cx, const int64_t *size, int64_t size_count, tn_dtype dtype,
@@ -901,6 +1195,234 @@ tn_tensor *tn_linear(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_ten
   return call_end(cx, &frame, failed(cx) ? NULL : op_linear(cx, input, weight, bias));
 }
 
+tn_tensor *tn_max_pool1d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, const int64_t *dilation,
+                         int64_t dilation_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool1d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
+}
+
+tn_tensor *tn_max_pool2d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, const int64_t *dilation,
+                         int64_t dilation_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool2d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
+}
+
+tn_tensor *tn_max_pool3d(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                         int64_t kernel_size_count, const int64_t *stride, int64_t stride_count,
+                         const int64_t *padding, int64_t padding_count, const int64_t *dilation,
+                         int64_t dilation_count, bool ceil_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool3d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
+}
+
+void tn_max_pool1d_with_indices(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                                int64_t kernel_size_count, const int64_t *stride,
+                                int64_t stride_count, const int64_t *padding, int64_t padding_count,
+                                const int64_t *dilation, int64_t dilation_count, bool ceil_mode,
+                                tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool1d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  max_pool1d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_max_pool1d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+void tn_max_pool2d_with_indices(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                                int64_t kernel_size_count, const int64_t *stride,
+                                int64_t stride_count, const int64_t *padding, int64_t padding_count,
+                                const int64_t *dilation, int64_t dilation_count, bool ceil_mode,
+                                tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool2d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  max_pool2d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_max_pool2d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+void tn_max_pool3d_with_indices(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                                int64_t kernel_size_count, const int64_t *stride,
+                                int64_t stride_count, const int64_t *padding, int64_t padding_count,
+                                const int64_t *dilation, int64_t dilation_count, bool ceil_mode,
+                                tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_pool3d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, dilation, dilation_count, "dilation");
+  max_pool3d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_max_pool3d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+tn_tensor *tn_adaptive_max_pool1d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool1d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_adaptive_max_pool2d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool2d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_adaptive_max_pool3d(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                  int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool3d(cx, input, (int_list){output_size, output_size_count}));
+}
+
+void tn_adaptive_max_pool1d_with_indices(tn_context *cx, tn_tensor *input,
+                                         const int64_t *output_size, int64_t output_size_count,
+                                         tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool1d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  adaptive_max_pool1d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_adaptive_max_pool1d_with_indices(cx, input, (int_list){output_size, output_size_count});
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+void tn_adaptive_max_pool2d_with_indices(tn_context *cx, tn_tensor *input,
+                                         const int64_t *output_size, int64_t output_size_count,
+                                         tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool2d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  adaptive_max_pool2d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_adaptive_max_pool2d_with_indices(cx, input, (int_list){output_size, output_size_count});
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+void tn_adaptive_max_pool3d_with_indices(tn_context *cx, tn_tensor *input,
+                                         const int64_t *output_size, int64_t output_size_count,
+                                         tn_tensor **output, tn_tensor **indices) {
+  if (output) *output = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "adaptive_max_pool3d_with_indices")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  adaptive_max_pool3d_with_indices_result result = {0};
+  if (!failed(cx)) result = op_adaptive_max_pool3d_with_indices(cx, input, (int_list){output_size, output_size_count});
+  op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
+}
+
+tn_tensor *tn_max_unpool1d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           const int64_t *kernel_size, int64_t kernel_size_count,
+                           const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                           int64_t padding_count, const int64_t *output_size,
+                           int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_unpool1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, indices, "indices");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool1d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_max_unpool2d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           const int64_t *kernel_size, int64_t kernel_size_count,
+                           const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                           int64_t padding_count, const int64_t *output_size,
+                           int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_unpool2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, indices, "indices");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool2d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_max_unpool3d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           const int64_t *kernel_size, int64_t kernel_size_count,
+                           const int64_t *stride, int64_t stride_count, const int64_t *padding,
+                           int64_t padding_count, const int64_t *output_size,
+                           int64_t output_size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_unpool3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, indices, "indices");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  require_list(cx, padding, padding_count, "padding");
+  if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool3d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
+}
+
+tn_tensor *tn_layer_norm(tn_context *cx, tn_tensor *input, const int64_t *normalized_shape,
+                         int64_t normalized_shape_count, tn_tensor *weight, tn_tensor *bias,
+                         double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "layer_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, normalized_shape, normalized_shape_count, "normalized_shape");
+  if (weight) accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_layer_norm(cx, input, (int_list){normalized_shape, normalized_shape_count}, weight, bias, eps));
+}
+
 tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "argmax")) return NULL;
@@ -1039,6 +1561,23 @@ void tn_dropout_(tn_context *cx, tn_tensor *input, double p, bool training) {
   call_end(cx, &frame, NULL);
 }
 
+void tn_lstm(tn_context *cx, tn_tensor *input, tn_tensor *const *hx, int64_t hx_count,
+             tn_tensor *const *params, int64_t params_count, bool has_biases, int64_t num_layers,
+             double dropout, bool train, bool bidirectional, bool batch_first, tn_tensor **output,
+             tn_tensor **h_n, tn_tensor **c_n) {
+  if (output) *output = NULL;
+  if (h_n) *h_n = NULL;
+  if (c_n) *c_n = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lstm")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensors(cx, hx, hx_count, "hx");
+  accept_tensors(cx, params, params_count, "params");
+  lstm_result result = {0};
+  if (!failed(cx)) result = op_lstm(cx, input, (tensor_list){hx, hx_count}, (tensor_list){params, params_count}, has_biases, num_layers, dropout, train, bidirectional, batch_first);
+  op_end_with(cx, &frame, TENSORS(result.output, result.h_n, result.c_n), (tn_tensor **[]){output, h_n, c_n});
+}
+
 tn_tensor *tn_sum(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
                   bool keepdim, tn_dtype dtype) {
   call_frame frame;
@@ -1113,6 +1652,45 @@ tn_tensor *tn_any(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   return call_end(cx, &frame, failed(cx) ? NULL : op_any(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
+tn_tensor *tn_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                       tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mse_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_mse_loss(cx, input, target, reduction));
+}
+
+tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "l1_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_l1_loss(cx, input, target, reduction));
+}
+
+tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                             tn_reduction reduction, double beta) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "smooth_l1_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_smooth_l1_loss(cx, input, target, reduction, beta));
+}
+
+tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                         tn_reduction reduction, double delta) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "huber_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_huber_loss(cx, input, target, reduction, delta));
+}
+
 tn_tensor *tn_select(tn_context *cx, tn_tensor *input, int64_t dim, int64_t index) {
   call_frame frame;
   if (!op_begin(cx, &frame, "select")) return NULL;
@@ -1171,6 +1749,30 @@ tn_tensor *tn_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_
   if (!op_begin(cx, &frame, "unfold")) return NULL;
   accept_tensor(cx, input, "input");
   return call_end(cx, &frame, failed(cx) ? NULL : op_unfold(cx, input, dimension, size, step));
+}
+
+tn_tensor *tn_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "softmax")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_softmax(cx, input, dim, dtype));
+}
+
+tn_tensor *tn_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log_softmax")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_log_softmax(cx, input, dim, dtype));
+}
+
+tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "softmin")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_softmin(cx, input, dim, dtype));
 }
 
 tn_tensor *tn_view(tn_context *cx, tn_tensor *input, const int64_t *shape, int64_t shape_count) {

@@ -28,6 +28,33 @@ tn_tensor *op_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_floor(tn_context *cx, tn_tensor *input);
 tn_tensor *op_trunc(tn_context *cx, tn_tensor *input);
+tn_tensor *op_scaled_dot_product_attention(tn_context *cx, tn_tensor *query, tn_tensor *key,
+                                           tn_tensor *value, tn_tensor *attn_mask, double dropout_p,
+                                           bool is_causal, const double *scale, bool enable_gqa);
+tn_tensor *op_avg_pool1d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, bool ceil_mode, bool count_include_pad);
+tn_tensor *op_avg_pool2d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, bool ceil_mode, bool count_include_pad,
+                         const int64_t *divisor_override);
+tn_tensor *op_avg_pool3d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, bool ceil_mode, bool count_include_pad,
+                         const int64_t *divisor_override);
+tn_tensor *op_adaptive_avg_pool1d(tn_context *cx, tn_tensor *input, int_list output_size);
+tn_tensor *op_adaptive_avg_pool2d(tn_context *cx, tn_tensor *input, int_list output_size);
+tn_tensor *op_adaptive_avg_pool3d(tn_context *cx, tn_tensor *input, int_list output_size);
+tn_tensor *op_lp_pool1d(tn_context *cx, tn_tensor *input, double norm_type, int_list kernel_size,
+                        int_list stride, bool ceil_mode);
+tn_tensor *op_lp_pool2d(tn_context *cx, tn_tensor *input, double norm_type, int_list kernel_size,
+                        int_list stride, bool ceil_mode);
+tn_tensor *op_lp_pool3d(tn_context *cx, tn_tensor *input, double norm_type, int_list kernel_size,
+                        int_list stride, bool ceil_mode);
+tn_tensor *op_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
+                         tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias, bool training,
+                         double momentum, double eps);
+tn_tensor *op_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
+                            int64_t ignore_index, tn_reduction reduction, double label_smoothing);
+tn_tensor *op_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
+                       int64_t ignore_index, tn_reduction reduction);
 tn_tensor *op_eq(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_ne(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_lt(tn_context *cx, tn_tensor *input, tn_tensor *other);
@@ -39,6 +66,30 @@ tn_tensor *op_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_t
 tn_tensor *op_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value);
 tn_tensor *op_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     int_list stride, int_list padding, int_list dilation, int64_t groups);
+tn_tensor *op_conv2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     int_list stride, int_list padding, int_list dilation, int64_t groups);
+tn_tensor *op_conv3d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                     int_list stride, int_list padding, int_list dilation, int64_t groups);
+tn_tensor *op_conv1d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             int_list stride, tn_conv_padding padding, int_list dilation,
+                             int64_t groups);
+tn_tensor *op_conv2d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             int_list stride, tn_conv_padding padding, int_list dilation,
+                             int64_t groups);
+tn_tensor *op_conv3d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                             int_list stride, tn_conv_padding padding, int_list dilation,
+                             int64_t groups);
+tn_tensor *op_conv_transpose1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               int_list stride, int_list padding, int_list output_padding,
+                               int64_t groups, int_list dilation);
+tn_tensor *op_conv_transpose2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               int_list stride, int_list padding, int_list output_padding,
+                               int64_t groups, int_list dilation);
+tn_tensor *op_conv_transpose3d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
+                               int_list stride, int_list padding, int_list output_padding,
+                               int64_t groups, int_list dilation);
 tn_tensor *op_clone(tn_context *cx, tn_tensor *input, tn_memory_format memory_format);
 tn_tensor *op_contiguous(tn_context *cx, tn_tensor *input, tn_memory_format memory_format);
 tn_tensor *op_to(tn_context *cx, tn_tensor *input, struct device *device, tn_dtype dtype,
@@ -48,6 +99,9 @@ void op_copy_(tn_context *cx, tn_tensor *input, tn_tensor *src, bool non_blockin
 void op_fill_(tn_context *cx, tn_tensor *input, tn_tensor *value);
 void op_zero_(tn_context *cx, tn_tensor *input);
 tn_tensor *op_cumsum(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                        const int64_t *padding_idx, const double *max_norm, double norm_type,
+                        bool scale_grad_by_freq);
 tn_tensor *op_empty(tn_context *cx, int_list size, tn_dtype dtype, struct device *device,
                     tn_memory_format memory_format);
 tn_tensor *op_empty_strided(tn_context *cx, int_list size, int_list stride, tn_dtype dtype,
@@ -88,6 +142,53 @@ tn_tensor *op_bmm(tn_context *cx, tn_tensor *input, tn_tensor *mat2);
 tn_tensor *op_addmm(tn_context *cx, tn_tensor *input, tn_tensor *mat1, tn_tensor *mat2,
                     tn_tensor *beta, tn_tensor *alpha);
 tn_tensor *op_linear(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias);
+tn_tensor *op_max_pool1d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, int_list dilation, bool ceil_mode);
+tn_tensor *op_max_pool2d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, int_list dilation, bool ceil_mode);
+tn_tensor *op_max_pool3d(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride,
+                         int_list padding, int_list dilation, bool ceil_mode);
+typedef struct { tn_tensor *output, *indices; } max_pool1d_with_indices_result;
+max_pool1d_with_indices_result op_max_pool1d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          int_list kernel_size, int_list stride,
+                                                          int_list padding, int_list dilation,
+                                                          bool ceil_mode);
+typedef struct { tn_tensor *output, *indices; } max_pool2d_with_indices_result;
+max_pool2d_with_indices_result op_max_pool2d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          int_list kernel_size, int_list stride,
+                                                          int_list padding, int_list dilation,
+                                                          bool ceil_mode);
+typedef struct { tn_tensor *output, *indices; } max_pool3d_with_indices_result;
+max_pool3d_with_indices_result op_max_pool3d_with_indices(tn_context *cx, tn_tensor *input,
+                                                          int_list kernel_size, int_list stride,
+                                                          int_list padding, int_list dilation,
+                                                          bool ceil_mode);
+tn_tensor *op_adaptive_max_pool1d(tn_context *cx, tn_tensor *input, int_list output_size);
+tn_tensor *op_adaptive_max_pool2d(tn_context *cx, tn_tensor *input, int_list output_size);
+tn_tensor *op_adaptive_max_pool3d(tn_context *cx, tn_tensor *input, int_list output_size);
+typedef struct { tn_tensor *output, *indices; } adaptive_max_pool1d_with_indices_result;
+adaptive_max_pool1d_with_indices_result op_adaptive_max_pool1d_with_indices(tn_context *cx,
+                                                                            tn_tensor *input,
+                                                                            int_list output_size);
+typedef struct { tn_tensor *output, *indices; } adaptive_max_pool2d_with_indices_result;
+adaptive_max_pool2d_with_indices_result op_adaptive_max_pool2d_with_indices(tn_context *cx,
+                                                                            tn_tensor *input,
+                                                                            int_list output_size);
+typedef struct { tn_tensor *output, *indices; } adaptive_max_pool3d_with_indices_result;
+adaptive_max_pool3d_with_indices_result op_adaptive_max_pool3d_with_indices(tn_context *cx,
+                                                                            tn_tensor *input,
+                                                                            int_list output_size);
+tn_tensor *op_max_unpool1d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           int_list kernel_size, int_list stride, int_list padding,
+                           int_list output_size);
+tn_tensor *op_max_unpool2d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           int_list kernel_size, int_list stride, int_list padding,
+                           int_list output_size);
+tn_tensor *op_max_unpool3d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                           int_list kernel_size, int_list stride, int_list padding,
+                           int_list output_size);
+tn_tensor *op_layer_norm(tn_context *cx, tn_tensor *input, int_list normalized_shape,
+                         tn_tensor *weight, tn_tensor *bias, double eps);
 tn_tensor *op_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
 tn_tensor *op_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
 typedef struct { tn_tensor *values, *indices; } max_dim_result;
@@ -109,6 +210,10 @@ void op_normal_(tn_context *cx, tn_tensor *input, double mean, double std, tn_ge
 tn_tensor *op_multinomial(tn_context *cx, tn_tensor *input, int64_t num_samples, bool replacement,
                           tn_generator *generator);
 tn_tensor *op_dropout(tn_context *cx, tn_tensor *input, double p, bool training);
+typedef struct { tn_tensor *output, *h_n, *c_n; } lstm_result;
+lstm_result op_lstm(tn_context *cx, tn_tensor *input, tensor_list hx, tensor_list params,
+                    bool has_biases, int64_t num_layers, double dropout, bool train,
+                    bool bidirectional, bool batch_first);
 tn_tensor *op_sum(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
 tn_tensor *op_sum_to_size(tn_context *cx, tn_tensor *input, int_list size);
 tn_tensor *op_mean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
@@ -117,6 +222,12 @@ tn_tensor *op_amax(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim)
 tn_tensor *op_amin(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_all(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_any(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
+tn_tensor *op_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction);
+tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction);
+tn_tensor *op_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                             tn_reduction reduction, double beta);
+tn_tensor *op_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                         tn_reduction reduction, double delta);
 tn_tensor *op_select(tn_context *cx, tn_tensor *input, int64_t dim, int64_t index);
 tn_tensor *op_slice(tn_context *cx, tn_tensor *input, int64_t dim, const int64_t *start,
                     const int64_t *end, int64_t step);
@@ -127,6 +238,9 @@ tn_list *op_split_with_sizes(tn_context *cx, tn_tensor *input, int_list split_si
 tn_list *op_chunk(tn_context *cx, tn_tensor *input, int64_t chunks, int64_t dim);
 tn_tensor *op_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_t size,
                      int64_t step);
+tn_tensor *op_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 tn_tensor *op_view(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_reshape(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_flatten(tn_context *cx, tn_tensor *input, int64_t start_dim, int64_t end_dim);

@@ -1,0 +1,54 @@
+#include "ops/loss.h"
+
+/* input - target. Shapes that only broadcast, such as [n, 1] and [n], are nearly always a mistake.
+ */
+static tn_tensor *difference(tn_context *cx, tn_tensor *input, tn_tensor *target) {
+  tn_dtype dtype = result_type(TENSORS(input, target));
+  if (!is_floating(dtype)) {
+    return fail(cx, TN_ERROR_DTYPE,
+                "input or target must be floating point, but they are %s and %s", DTYPE_TEXT(input),
+                DTYPE_TEXT(target));
+  }
+  tn_tensor *errors =
+      minus(cx, cast(cx, input, wide_dtype(dtype)), cast(cx, target, wide_dtype(dtype)));
+  if (errors && !same_ints(shape_of(input), shape_of(target))) {
+    warn(
+        "%s: input's shape %s is not target's %s, and broadcasting them is likely to give a wrong "
+        "loss",
+        cx->position.name, SHAPE_TEXT(input), SHAPE_TEXT(target));
+  }
+  return errors;
+}
+
+/* x^2 / 2 where |x| < delta, and the tangent to that beyond. */
+static tn_tensor *huber(tn_context *cx, tn_tensor *errors, double delta) {
+  tn_tensor *sizes = tn_abs(cx, errors), *near = tn_lt(cx, sizes, real(cx, delta));
+  tn_tensor *parabola = scaled(cx, tn_square(cx, only_where(cx, near, errors)), 0.5);
+  return tn_where(cx, near, parabola, scaled(cx, shifted(cx, sizes, -delta / 2), delta));
+}
+
+tn_tensor *op_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                       tn_reduction reduction) {
+  tn_tensor *losses = tn_square(cx, difference(cx, input, target));
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+}
+
+tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction) {
+  tn_tensor *losses = tn_abs(cx, difference(cx, input, target));
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+}
+
+tn_tensor *op_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                             tn_reduction reduction, double beta) {
+  if (!require_between(cx, beta, 0, INFINITY, "beta")) return NULL;
+  if (beta == 0) return op_l1_loss(cx, input, target, reduction);
+  tn_tensor *losses = over(cx, huber(cx, difference(cx, input, target), beta), real(cx, beta));
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+}
+
+tn_tensor *op_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                         tn_reduction reduction, double delta) {
+  if (!(delta > 0)) return fail(cx, TN_ERROR_ARGUMENT, "delta must be positive, but is %g", delta);
+  tn_tensor *losses = huber(cx, difference(cx, input, target), delta);
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+}
