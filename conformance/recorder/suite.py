@@ -47,8 +47,7 @@ class Op:
 
     def case(self, label: str, /, *args: Any, **kwargs: Any) -> None:
         """A call that succeeds."""
-        recording = self._recording(label, args, kwargs)
-        self._add_result(recording)
+        self._add_result(self._recording(label, args, kwargs))
 
     def fails(self, label: str, /, *args: Any, **kwargs: Any) -> None:
         """A call that PyTorch refuses."""
@@ -57,11 +56,12 @@ class Op:
 
     def attempt(self, label: str, /, *args: Any, **kwargs: Any) -> bool:
         """Records the result or the refusal, and says whether the call succeeded."""
-        recording = self._recording(label, args, kwargs)
         try:
-            self._add_result(recording)
+            self.case(label, *args, **kwargs)
         except oracle.RefusedError:
-            self.suite.add(recording.refusal())
+            if self.options.gradients:  # perhaps it only refuses to differentiate
+                return self.using(gradients=False).attempt(label, *args, **kwargs)
+            self.refuses(label, *args, **kwargs)
             return False
         return True
 

@@ -108,7 +108,7 @@ def elementwise(op: Op, *domains: Domain) -> list[str]:
     op.case("no-dimensions", *operands(dtype=taken[0]))
     if op.has_in_place:
         for dtype in ("float32", "int64"):
-            op.in_place.attempt(dtype, *operands(2, dtype=dtype))
+            op.in_place.using(gradients=False).attempt(dtype, *operands(2, dtype=dtype))
         target, *others = operands(2, dtype=taken[0])
         op.in_place.refuses("overlapping", target.laid_out("expanded"), *others)
     return taken

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from ..inputs import DTYPES, FLOATS, INF, NAN, tensor, values
+from ..inputs import DTYPES, INF, NAN, tensor, values
 from ..philox import Draw, working_dtype
 from ..suite import Op, Suite
 from ..sweeps import LENGTHS, each_length, standard
@@ -47,6 +47,17 @@ def dropout(input: Any, p: float = 0.5, training: bool = True) -> Any:
     return DRAW.dropout(input, p) if training and 0 < p < 1 else checked
 
 
+def multinomial(input: Any, num_samples: int, replacement: bool = False) -> Any:
+    checked = torch.multinomial(input, num_samples, replacement)
+    weights = input.detach().double()
+    if replacement:
+        sums = weights.cumsum(-1)
+        targets = DRAW.uniform(checked.shape, torch.float64) * sums[..., -1:]
+        return torch.searchsorted(sums, targets, right=True)
+    waits = -torch.log(1 - DRAW.uniform(input.shape, torch.float64)) / weights
+    return waits.argsort(stable=True)[..., :num_samples]
+
+
 def samples(ops: Suite) -> None:
     def seeded(function: Any, **options: Any) -> Op:
         return ops(function.__name__, function).using(seed=SEED, **options)
@@ -85,7 +96,7 @@ def samples(ops: Suite) -> None:
     drop.case("empty", tensor(0))
     drop.fails("p-too-large", tensor(2), 1.5)
 
-    multinomial(ops("multinomial").using(seed=SEED))
+    weighted(seeded(multinomial))
 
 
 def from_size(op: Op) -> None:
@@ -99,14 +110,15 @@ def from_size(op: Op) -> None:
     op.fails("negative-size", size=[-1])
 
 
-def multinomial(op: Op) -> None:
-    for dtype in FLOATS:
-        op.case(dtype, values([[0, 3, 0], [0, 0, 0.5]], dtype), 1)
-    op.case("replacement", values([0, 0, 2]), 4, replacement=True)
-    op.fails("integers", values([1, 2], "int64"), 1)
+def weighted(op: Op) -> None:
+    standard(op, tensor(2, 5, low=0), 3)
+    op.case("many", tensor(3, 531, low=0), 500)
+    op.case("replacement", tensor(3, 67, low=0), 531, replacement=True)
+    op.case("zero-weights", values([0, 1, 0, 2, 0]), 20, replacement=True)
+    op.case("one-class", values([0.5]), 2, replacement=True)
     op.fails("no-samples", values([1, 2]), 0)
     op.fails("too-many", values([1, 2]), 3)
     op.fails("three-dimensions", tensor(1, 1, 2, low=1), 1)
     for replacement in (False, True):
-        for label, weights in {"negative": [2, -1], "nan": [1, NAN], "zero": [0, 0]}.items():
+        for label, weights in {"negative": [2, -0.5], "nan": [1, NAN], "zero": [0.0, 0.0]}.items():
             op.fails(f"{label}-{replacement}".lower(), values(weights), 1, replacement)

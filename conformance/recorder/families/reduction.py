@@ -41,7 +41,8 @@ def samples(ops: Suite) -> None:
 def over_dims(op: Op) -> None:
     op.case("everything", tensor(2, 3))
     op.case("everything-keepdim", tensor(2, 3), keepdim=True)
-    op.case("no-dims-listed", tensor(2, 3), [])
+    # PyTorch's derivative of var counts no elements here, and is infinite.
+    op.using(gradients=op.entry.name != "var").case("no-dims-listed", tensor(2, 3), [])
     op.case("two-dims", tensor(2, 3, 2), [-1, 0])
     op.case("channels", tensor(3, 67, 5, 7).laid_out("channels_last"), [0, 2, 3])
     op.attempt("everything-of-nothing", tensor(0))
