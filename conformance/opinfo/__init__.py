@@ -1,0 +1,1 @@
+"""Runs the samples of PyTorch's OpInfo database as conformance cases. See README.md."""

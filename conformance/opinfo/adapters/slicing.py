@@ -1,0 +1,3 @@
+from . import Adapter
+
+ADAPTERS: dict[str, Adapter] = {"split": ("split", "split_with_sizes")}
