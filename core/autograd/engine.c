@@ -125,7 +125,7 @@ static void run_formula(tn_context *cx, struct pass *pass, const struct task *ta
     if (grad && cx->modes.detect_anomaly) detect_anomaly(cx, grad, i);
     pass->input_grads[i] = tn_retain(grad);
   }
-  if (!pass->request->retain_graph && !failed(cx)) release_saved(cx, node);
+  release_saved(cx, node, pass->request->retain_graph);
 }
 
 static void run_task(tn_context *cx, struct pass *pass, const struct task *task) {
@@ -217,6 +217,7 @@ tn_list *run_backward(tn_context *cx, const struct backward_request *request) {
     struct modes modes = cx->modes;
     cx->modes.grad_enabled = request->create_graph;
     cx->modes.inference = false;
+    cx->modes.checkpoint = NULL;
     run_plan(cx, &pass, roots);
     cx->modes = modes;
   }

@@ -7,6 +7,7 @@ static void dispose_node(void *object, struct graveyard *dead) {
   for (int64_t i = 0; i < node->input_count; i++) release_into(dead, node->inputs[i].edge.node);
   for (int64_t i = 0; i < node->saved_count; i++) {
     release_into(dead, node->saved[i].value);
+    release_into(dead, node->saved[i].ticket.checkpoint);
     release_into(dead, node->saved[i].edge.node);
   }
   release_into(dead, node->owned);
@@ -16,14 +17,17 @@ static void dispose_node(void *object, struct graveyard *dead) {
 
 const struct object_class node_class = {TN_KIND_NODE, dispose_node};
 
-void release_saved(tn_context *cx, struct node *node) {
-  if (!RESERVE(cx, &cx->owned, node->saved_count)) return;
+void release_saved(tn_context *cx, struct node *node, bool retain_graph) {
+  for (int64_t i = 0; i < node->saved_count; i++) discard_redeemed(cx, node->saved[i].ticket);
+  if (retain_graph || failed(cx) || !RESERVE(cx, &cx->owned, node->saved_count)) return;
   for (int64_t i = 0; i < node->saved_count; i++) {
     struct saved_tensor *saved = &node->saved[i];
-    /* A scalar costs nothing to keep, and PyTorch runs backward through x * 2 twice. */
-    if (!saved->value || is_scalar(saved->value)) continue;
+    /* A scalar costs nothing to keep, and stays. */
+    if (saved->value ? is_scalar(saved->value) : !saved->ticket.checkpoint) continue;
     adopt(cx, saved->value);
+    adopt(cx, saved->ticket.checkpoint);
     saved->value = NULL;
+    saved->ticket.checkpoint = NULL;
     node->released = true;
   }
 }

@@ -2,6 +2,7 @@
 #ifndef TENON_AUTOGRAD_NODE_H
 #define TENON_AUTOGRAD_NODE_H
 
+#include "autograd/checkpoint.h"
 #include "runtime/closure.h"
 #include "tensor/tensor.h"
 
@@ -29,7 +30,8 @@ struct node_input {
  * saved output would own its node, and writing to a saved input could close a cycle. */
 struct saved_tensor {
   tn_tensor *value;
-  struct edge edge; /* for an output of the node itself, the node is NULL */
+  struct ticket ticket; /* in place of the value, inside a checkpoint */
+  struct edge edge;     /* for an output of the node itself, the node is NULL */
   bool is_output;
   uint64_t version;
 };
@@ -62,8 +64,9 @@ static inline int64_t retaining_hook_tag(int64_t output) {
   return 2 * output + 1;
 }
 
-/* Hands what the node has saved to the current call, to be released when that ends. */
-void release_saved(tn_context *cx, struct node *node);
+/* After the node has run, hands to the current call what it no longer needs: the tensors that were
+ * recomputed for it and, unless the graph is retained, all that it saved. */
+void release_saved(tn_context *cx, struct node *node, bool retain_graph);
 
 extern const struct object_class node_class;
 

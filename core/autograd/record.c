@@ -36,8 +36,12 @@ static void save(tn_context *cx, struct saved_tensor *saved, tn_tensor *tensor,
                 "outside inference mode",
                 SHAPE_TEXT(tensor));
   }
-  saved->value = tn_retain(tensor_detached(cx, tensor));
-  saved->version = tensor->storage->version;
+  if (cx->modes.checkpoint) {
+    saved->ticket = issue_ticket(cx, tensor);
+  } else {
+    saved->value = tn_retain(tensor_detached(cx, tensor));
+    saved->version = tensor->storage->version;
+  }
   for (int64_t i = 0; i < outputs.count; i++) {
     if (outputs.at[i] != tensor) continue;
     saved->is_output = is_floating(tensor->dtype);
@@ -105,11 +109,7 @@ tn_tensor *record(tn_context *cx, tn_tensor *output, const derivative *how) {
   if (!is_floating(output->dtype) || !any_tracked(cx, how->inputs)) return output;
   struct node *node = node_new(cx, TENSORS(output), how);
   if (!node) return NULL;
-  if (output == how->inputs.at[0] && is_view(output)) {
-    record_write_to_view(cx, output, (struct edge){node, 0});
-  } else {
-    set_edge(cx, output, (struct edge){node, 0});
-  }
+  (output == how->inputs.at[0] ? record_write : set_edge)(cx, output, (struct edge){node, 0});
   return failed(cx) ? NULL : output;
 }
 
@@ -122,17 +122,20 @@ void record_many(tn_context *cx, tensor_list outputs, const derivative *how) {
   }
 }
 
-tn_tensor *saved(tn_context *cx, const grad_call *call, int64_t index) {
-  const struct saved_tensor *entry = &call->node->saved[index];
-  tn_tensor *value = entry->value;
-  if (!value || is_scalar(value)) return value;
-  if (!claim_tensor(cx, value, "a tensor that was saved for backward")) return NULL;
-  if (value->storage->version != entry->version) {
-    return fail(cx, TN_ERROR_AUTOGRAD,
+bool require_unchanged(tn_context *cx, const tn_tensor *value, uint64_t version) {
+  if (!claim_tensor(cx, value, "a tensor that was saved for backward")) return false;
+  return value->storage->version == version ||
+         refuse(cx, TN_ERROR_AUTOGRAD,
                 "the %s tensor of shape %s that its gradient needs has been modified by an inplace "
                 "operation; use the op's plain form there, or clone the tensor first",
                 DTYPE_TEXT(value), SHAPE_TEXT(value));
-  }
+}
+
+tn_tensor *saved(tn_context *cx, const grad_call *call, int64_t index) {
+  const struct saved_tensor *entry = &call->node->saved[index];
+  tn_tensor *value = entry->ticket.checkpoint ? redeem_ticket(cx, entry->ticket) : entry->value;
+  if (!value || is_scalar(value)) return value;
+  if (entry->value && !require_unchanged(cx, value, entry->version)) return NULL;
   struct edge edge = {entry->is_output ? call->node : entry->edge.node, entry->edge.output};
   if (!recording(cx) || !edge.node) return value;
   tn_tensor *attached = tensor_detached(cx, value);

@@ -58,6 +58,9 @@ void set_edge(tn_context *cx, tn_tensor *tensor, struct edge edge);
 /* What was saved at this position. It fails if that has been overwritten or freed. */
 tn_tensor *saved(tn_context *cx, const grad_call *call, int64_t index);
 
+/* Claims a tensor that was kept for backward, and checks that it is still at this version. */
+bool require_unchanged(tn_context *cx, const tn_tensor *value, uint64_t version);
+
 static inline int_list input_shape(const grad_call *call, int64_t index) {
   return call->node->inputs[index].shape;
 }

@@ -113,7 +113,7 @@ void refresh_view(tn_context *cx, tn_tensor *view) {
   pthread_mutex_unlock(&lock);
 }
 
-void record_write_to_view(tn_context *cx, tn_tensor *view, struct edge value) {
+static void record_write_to_view(tn_context *cx, tn_tensor *view, struct edge value) {
   tn_tensor *base = view->base, *written = tensor_detached(cx, view);
   if (!written) return;
   set_edge(cx, written, value);
@@ -125,4 +125,8 @@ void record_write_to_view(tn_context *cx, tn_tensor *view, struct edge value) {
   set_edge(cx, base, (struct edge){node, 0});
   view->viewed_without_grad = false;
   refresh_view(cx, view);
+}
+
+void record_write(tn_context *cx, tn_tensor *tensor, struct edge value) {
+  (is_view(tensor) ? record_write_to_view : set_edge)(cx, tensor, value);
 }

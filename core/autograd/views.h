@@ -23,7 +23,7 @@ tn_tensor *record_strided_view(tn_context *cx, tn_tensor *view, tn_tensor *input
 /* Gives a view the edge that its base's present one implies. A read claim is enough. */
 void refresh_view(tn_context *cx, tn_tensor *view);
 
-/* Records on the base that the view's elements now come from `value`. */
-void record_write_to_view(tn_context *cx, tn_tensor *view, struct edge value);
+/* Records that the tensor's elements now come from `value`; for a view, on its base. */
+void record_write(tn_context *cx, tn_tensor *tensor, struct edge value);
 
 #endif

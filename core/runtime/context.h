@@ -22,6 +22,7 @@ struct modes {
   bool inference;
   bool detect_anomaly;
   struct device *default_device; /* NULL stands for `cpu`, which need not be loaded yet */
+  struct checkpoint *checkpoint; /* the innermost checkpointed computation that is running */
 };
 
 /* Where the context is among nested calls. */

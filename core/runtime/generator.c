@@ -28,6 +28,12 @@ struct random_state next_draw(tn_context *cx, tn_generator *generator) {
   return state ? (struct random_state){state->seed, state->offset++} : (struct random_state){0};
 }
 
+struct random_state swap_random_state(tn_context *cx, struct random_state state) {
+  struct random_state was = cx->generator->state;
+  cx->generator->state = state;
+  return was;
+}
+
 tn_generator *tn_generator_new(tn_context *cx, uint64_t seed) {
   call_frame frame;
   if (!call_begin(cx, &frame, "generator_new")) return NULL;

@@ -7,11 +7,13 @@
 #include <tenon/containers.h>
 #include <tenon/context.h>
 #include <tenon/device.h>
+#include <tenon/function.h>
 #include <tenon/handles.h>
 #include <tenon/literals.h>
 #include <tenon/memory.h>
 #include <tenon/op_modes.h>
 #include <tenon/ops.h>
+#include <tenon/print.h>
 #include <tenon/random.h>
 #include <tenon/tensor.h>
 

@@ -1,0 +1,30 @@
+#include "autograd/computation.h"
+
+#include "runtime/list.h"
+
+bool read_inputs(tn_context *cx, tensor_list inputs) {
+  require_list(cx, ITEMS(inputs), "the tensors");
+  for (int64_t i = 0; i < inputs.count && !failed(cx); i++) {
+    if (inputs.at[i] && kind_of(inputs.at[i]) != TN_KIND_SCALAR)
+      read_tensor(cx, inputs.at[i], "each tensor");
+  }
+  return !failed(cx);
+}
+
+tn_list *read_results(tn_context *cx, tn_list *results, const char *name) {
+  if (!require_handle(cx, results, TN_KIND_LIST, name)) return NULL;
+  for (int64_t i = 0; i < results->count; i++) {
+    if (results->items[i] && !read_tensor(cx, results->items[i], "each result")) return NULL;
+  }
+  return results;
+}
+
+tn_list *run_computation(tn_context *cx, const struct closure *computation, tensor_list inputs,
+                         struct modes modes) {
+  if (failed(cx)) return NULL;
+  callback_frame frame;
+  callback_begin(cx, &frame);
+  cx->modes = modes;
+  tn_list *results = ((tn_computation)computation->function)(cx, ITEMS(inputs), computation->user);
+  return read_results(cx, callback_end(cx, &frame, results), "what the computation returned");
+}

@@ -1,0 +1,20 @@
+/* Passing tensors to and from the application's code. */
+#ifndef TENON_AUTOGRAD_COMPUTATION_H
+#define TENON_AUTOGRAD_COMPUTATION_H
+
+#include <tenon/function.h>
+
+#include "runtime/closure.h"
+#include "tensor/tensor.h"
+
+/* Checks and claims a list whose items are tensors, scalars or None. */
+bool read_inputs(tn_context *cx, tensor_list inputs);
+
+/* Checks and claims what a callback returned, a list of tensors or None, and returns it. */
+tn_list *read_results(tn_context *cx, tn_list *results, const char *name);
+
+/* Calls a tn_computation in these modes, and gives its checked results. */
+tn_list *run_computation(tn_context *cx, const struct closure *computation, tensor_list inputs,
+                         struct modes modes);
+
+#endif
