@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Tenon VERSION 1.0.0 LANGUAGES C CXX)
 
 option(TENON_TESTS "Build the tests, which need Catch2 3, Jansson and libffi" OFF)
@@ -21,3 +21,5 @@ foreach(part core backends/cpu backends/reference examples tools conformance tes
     add_subdirectory(${part})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)

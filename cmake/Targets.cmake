@@ -19,7 +19,7 @@ function(tenon_add_plugin kind)
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon
     INSTALL_RPATH "$ORIGIN/deps")
-  install(TARGETS tenon-${kind} LIBRARY DESTINATION lib/tenon)
+  install(TARGETS tenon-${kind} RUNTIME_DEPENDENCY_SET tenon-bundled LIBRARY DESTINATION lib/tenon)
 endfunction()
 
 # tenon_add_program(NAME sources...): a program that sees the public ABI only.
@@ -27,6 +27,11 @@ function(tenon_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE Tenon::tenon m)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/tenon/deps")
+endfunction()
+
+# tenon_install_program(NAME): installs it, with the libraries that it needs.
+function(tenon_install_program name)
+  install(TARGETS ${name} RUNTIME_DEPENDENCY_SET tenon-bundled RUNTIME DESTINATION bin)
 endfunction()
 
 # tenon_use_catch2(TARGET [WithMain]): links Catch2. conda-forge's Catch2 and oneDNN need a newer C++

@@ -1,0 +1,61 @@
+# The short commands. CMake does the building; docs/building.md describes both.
+
+BUILD ?= build
+DEPS ?= $(abspath $(BUILD))/deps
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_OPTIONS ?=
+TEXT ?= $(BUILD)/demo.txt
+DEVICE ?= cpu
+
+PYTORCH = "$(DEPS)/pytorch/bin/python"
+MAKEFLAGS += --no-print-directory
+
+# $(call build,FOLDER,OPTIONS)
+build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)/build;$(DEPS)/test" \
+	  $(CMAKE_OPTIONS) $(2) >/dev/null && cmake --build "$(1)" --parallel $(JOBS)
+ctest = ctest --test-dir "$(1)" --output-on-failure --no-tests=error --parallel $(JOBS)
+
+.PHONY: all tests demo test sanitize bench opinfo cases generate format lint clean
+
+all: deps-build
+	@$(call build,$(BUILD))
+
+tests: deps-build deps-test
+	@$(call build,$(BUILD),-DTENON_TESTS=ON)
+
+demo: all
+	@find core -name '*.[ch]' ! -path '*/generated/*' | sort | xargs cat >"$(BUILD)/demo.txt"
+	"$(BUILD)/bin/train_gpt" --text "$(TEXT)" --seconds 45
+
+test: tests
+	$(call ctest,$(BUILD))
+
+sanitize: deps-build deps-test
+	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON '-DTENON_SANITIZE=address$(comma)undefined')
+	$(call ctest,$(BUILD)/sanitize)
+comma := ,
+
+bench: all deps-pytorch
+	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"
+
+opinfo: tests deps-pytorch
+	$(PYTORCH) -m conformance.opinfo
+
+cases: deps-pytorch
+	$(PYTORCH) -m conformance.recorder
+
+generate: deps-lint
+	"$(DEPS)/lint/bin/python" -m abi.generator
+
+format: deps-lint
+	@PATH="$(DEPS)/lint/bin:$$PATH" tools/scripts/lint.sh --fix
+
+lint: tests deps-lint
+	@PATH="$(DEPS)/lint/bin:$$PATH" tools/scripts/lint.sh "$(BUILD)"
+
+clean:
+	find "$(BUILD)" -mindepth 1 -maxdepth 1 ! -name deps -exec rm -rf {} +
+
+deps-%:
+	@tools/scripts/prerequisites.sh
+	@tools/scripts/dependencies.sh $* "$(DEPS)/$*"
