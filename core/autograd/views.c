@@ -97,6 +97,19 @@ tn_tensor *record_strided_view(tn_context *cx, tn_tensor *view, tn_tensor *input
       &(derivative){strided_view_backward, TENSORS(input), .attributes = ATTRIBUTES(places)});
 }
 
+tn_tensor *record_positional_view(tn_context *cx, tn_tensor *view, tn_tensor *input,
+                                  dim_array strides, int64_t offset) {
+  if (failed(cx) || !tracked(cx, input)) return view;
+  struct placements places = {
+      .view = {copy_dims(cx, shape_of(view)), strides, offset},
+      .source = {copy_dims(cx, shape_of(input)), dense_strides(shape_of(input), NULL)},
+      .span = input->numel,
+  };
+  return record(
+      cx, view,
+      &(derivative){strided_view_backward, TENSORS(input), .attributes = ATTRIBUTES(places)});
+}
+
 void refresh_view(tn_context *cx, tn_tensor *view) {
   /* Several readers may find the view out of date at once. */
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -20,6 +20,11 @@ tn_tensor *view_new(tn_context *cx, tn_tensor *input, int_list shape, const int6
 /* Records a view by its strides alone, which suits any view but is slower than its own formula. */
 tn_tensor *record_strided_view(tn_context *cx, tn_tensor *view, tn_tensor *input);
 
+/* The same for a view that picks elements by position, so that two which share memory keep their
+ * own gradients. `strides` and `offset` are those that it would have if `input` were row-major. */
+tn_tensor *record_positional_view(tn_context *cx, tn_tensor *view, tn_tensor *input,
+                                  dim_array strides, int64_t offset);
+
 /* Gives a view the edge that its base's present one implies. A read claim is enough. */
 void refresh_view(tn_context *cx, tn_tensor *view);
 

@@ -81,13 +81,17 @@ tn_tensor *op_arange(tn_context *cx, tn_tensor *start, tn_tensor *end, tn_tensor
   dtype = dtype_or(dtype, is_real ? TN_FLOAT32 : TN_INT64);
   if (dtype == TN_BOOL) return fail(cx, TN_ERROR_DTYPE, "a range cannot be bool");
   device = device_or_default(cx, device);
-  if (!is_real) {
-    int64_t count = integer_steps(scalar_i64(start), scalar_i64(end), scalar_i64(step));
-    return tensor_as(cx, integer_range(cx, device, count, scalar_i64(start), scalar_i64(step)),
-                     dtype);
+  int64_t count = (int64_t)fmin(ceil((last - first) / stride), 0x1p62);
+  if (!is_real || is_integer(dtype)) {
+    /* As in PyTorch, an integer dtype truncates start and step, and only int64 counts by them. */
+    int64_t whole_start = scalar_i64(start), whole_step = scalar_i64(step);
+    if (whole_step == 0) {
+      return fail(cx, TN_ERROR_ARGUMENT, "a step of %g is 0 as %s", stride, tn_dtype_name(dtype));
+    }
+    if (!is_real || dtype == TN_INT64) count = integer_steps(whole_start, scalar_i64(end), whole_step);
+    return tensor_as(cx, integer_range(cx, device, count, whole_start, whole_step), dtype);
   }
-  tn_tensor *steps =
-      integer_range(cx, device, (int64_t)fmin(ceil((last - first) / stride), 0x1p62), 0, 1);
+  tn_tensor *steps = integer_range(cx, device, count, 0, 1);
   if (!steps) return NULL;
   return tensor_as(
       cx, shifted(cx, scaled(cx, tensor_as(cx, steps, widest_float(device)), stride), first),

@@ -68,11 +68,20 @@ static tn_tensor *ranking(tn_context *cx, tn_tensor *keys) {
   return indices;
 }
 
+/* Whether the integers up to `highest` stay distinct in a dtype. */
+static bool tells_apart(tn_context *cx, tn_dtype dtype, int64_t highest) {
+  int digits = dtype == TN_BFLOAT16 ? 8 : dtype == TN_FLOAT16 ? 11 : dtype == TN_FLOAT32 ? 24 : 53;
+  if (!is_floating(dtype)) return holds_integers(cx, dtype, 0, highest);
+  return highest <= INT64_C(1) << digits ||
+         refuse(cx, TN_ERROR_ARGUMENT, "%s cannot hold every integer up to %" PRId64,
+                tn_dtype_name(dtype), highest);
+}
+
 tn_tensor *op_randperm(tn_context *cx, int64_t n, tn_generator *generator, tn_dtype dtype,
                        struct device *device) {
   dtype = dtype_or(dtype, TN_INT64);
   device = device_or_default(cx, device);
-  if (!require_at_least(cx, n, 0, "n") || !holds_integers(cx, dtype, 0, n > 0 ? n - 1 : 0))
+  if (!require_at_least(cx, n, 0, "n") || !tells_apart(cx, dtype, n > 0 ? n - 1 : 0))
     return NULL;
   tn_tensor *keys =
       random_tensor(cx, KERNEL_UNIFORM, device, widest_float(device), INTS(n), generator);

@@ -159,6 +159,14 @@ tn_list *op_chunk(tn_context *cx, tn_tensor *input, int64_t chunks, int64_t dim)
   return op_split(cx, input, (input->shape[dim] - 1) / chunks + 1, dim);
 }
 
+/* The strides of windows that are `step` apart along `dim`, in a tensor with these strides. */
+static dim_array window_strides(tn_context *cx, int_list strides, int64_t dim, int64_t step) {
+  dim_array result = copy_dims(cx, strides);
+  append_dim(cx, &result, strides.count > 0 ? strides.at[dim] : 1);
+  if (strides.count > 0) result.at[dim] *= step;
+  return result;
+}
+
 tn_tensor *op_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_t size,
                      int64_t step) {
   int64_t dim = wrap_dim(cx, dimension, input->ndim), extent = extent_of(input, dim);
@@ -167,14 +175,12 @@ tn_tensor *op_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_
     return fail(cx, TN_ERROR_SHAPE, "a window of %" PRId64 " does not fit the extent %" PRId64,
                 size, extent);
   }
-  dim_array shape = copy_dims(cx, shape_of(input)), strides = copy_dims(cx, strides_of(input));
+  dim_array shape = copy_dims(cx, shape_of(input)), dense = dense_strides(shape_of(input), NULL);
   append_dim(cx, &shape, size);
-  append_dim(cx, &strides, input->ndim > 0 ? input->strides[dim] : 1);
-  if (input->ndim > 0) {
-    shape.at[dim] = (extent - size) / step + 1;
-    if (step <= extent) strides.at[dim] *= step;
-  }
+  if (input->ndim > 0) shape.at[dim] = (extent - size) / step + 1;
+  if (step > extent) step = 1; /* it is never taken, and might overflow a stride */
+  dim_array strides = window_strides(cx, strides_of(input), dim, step);
   if (!require_valid_shape(cx, LIST(shape))) return NULL;
-  return record_strided_view(cx, view_new(cx, input, LIST(shape), strides.at, input->offset),
-                             input);
+  return record_positional_view(cx, view_new(cx, input, LIST(shape), strides.at, input->offset),
+                                input, window_strides(cx, LIST(dense), dim, step), 0);
 }

@@ -35,6 +35,9 @@ def samples(ops: Suite) -> None:
     arange.case("down", 5, -2, -3)
     arange.case("fractions", 0, 1, 0.3)
     arange.case("inexact-end", 1, 1.3, 0.1)
+    for dtype in ("int64", "int32"):
+        arange.case(f"fractions-as-{dtype}", -1.5, 5, 1.5, dtype=dtype)
+    arange.fails("step-truncates-to-zero", 0, 2, 0.5, dtype="int64")
     arange.case("large-integers", 2**53, 2**53 + 3)
     arange.case("empty", 2, 2)
     arange.case("threaded", -5, THREADED)

@@ -79,7 +79,9 @@ def samples(ops: Suite) -> None:
     for length in (0, 1, *LENGTHS):
         permutation.case(f"of-{length}", length)
     permutation.fails("negative", -1)
-    permutation.fails("past-the-dtype", 5000, dtype="float16")
+    permutation.case("fills-the-dtype", 2049, dtype="float16")
+    permutation.fails("past-the-dtype", 2050, dtype="float16")
+    permutation.refuses("past-bfloat16", 258, dtype="bfloat16")  # PyTorch's would repeat values
 
     for op in (seeded(uniform_, **exact), seeded(normal_)):
         each_length(op, lambda n: [tensor(n)], standard(op, tensor(2, 3), -1, 2.5))
