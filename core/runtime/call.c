@@ -86,6 +86,9 @@ tn_handle *tn_scope_close_keep(tn_context *cx, tn_handle *handle) {
   if (cx->position.scopes == 0) return fail(cx, TN_ERROR_STATE, "scope_close: no scope is open");
   int64_t mark = cx->owned.count - 1;
   while (cx->owned.at[mark]) mark--;
+  int64_t claims = cx->claims.count;
+  while (claims > 0 && cx->claims.at[claims - 1].owned_before > mark) claims--;
+  release_claims(cx, claims);
   handle = release_all_but(cx, mark, handle);
   cx->position.scopes--;
   return adopt(cx, handle);

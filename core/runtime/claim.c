@@ -28,7 +28,7 @@ bool claim_read(tn_context *cx, claim *word, const char *what) {
     if (seen == WRITER) return own_share(cx, word) == WRITER || conflict(cx, what, "written");
   } while (!atomic_compare_exchange_weak_explicit(word, &seen, seen + 1, memory_order_acquire,
                                                   memory_order_relaxed));
-  cx->claims.at[cx->claims.count++] = (struct held_claim){word, false, 0};
+  cx->claims.at[cx->claims.count++] = (struct held_claim){word, false, 0, cx->owned.count};
   return true;
 }
 
@@ -41,7 +41,7 @@ bool claim_write(tn_context *cx, claim *word, const char *what) {
                                                memory_order_relaxed)) {
     return conflict(cx, what, seen == WRITER ? "written" : "read");
   }
-  cx->claims.at[cx->claims.count++] = (struct held_claim){word, true, own};
+  cx->claims.at[cx->claims.count++] = (struct held_claim){word, true, own, cx->owned.count};
   return true;
 }
 

@@ -1,7 +1,8 @@
 /* Claims: how a call keeps other threads from changing what it uses.
  *
  * Readers share, a writer is alone, and a conflict is an error, never a wait. A context does not
- * conflict with itself. A claim lasts until the current call ends, and its object must too. */
+ * conflict with itself. A claim lasts until the innermost call or scope ends, and its object must
+ * too. */
 #ifndef TENON_RUNTIME_CLAIM_H
 #define TENON_RUNTIME_CLAIM_H
 

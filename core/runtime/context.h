@@ -41,6 +41,7 @@ struct held_claim {
   claim *word;
   bool writes;
   int64_t readers_before; /* this context's own, which a write claim has replaced */
+  int64_t owned_before;   /* the count of `owned` at the time, which tells the scope it is in */
 };
 
 struct device_fault {
