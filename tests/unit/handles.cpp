@@ -1,0 +1,115 @@
+#include "support.hpp"
+
+static int64_t live_tensors() {
+  return tn_live_objects(TN_KIND_TENSOR);
+}
+
+TEST_CASE_METHOD(Context, "a scope owns what is returned inside it") {
+  int64_t before = live_tensors();
+  tn_scope_open(cx);
+  tn_tensor *x = tensor({1, 2});
+  tn_scope_open(cx);
+  auto *kept = static_cast<tn_tensor *>(tn_scope_close_keep(cx, tn_mul(cx, tn_neg(cx, x), x)));
+  CHECK(live_tensors() == before + 2);
+  tn_retain(kept);
+  tn_scope_close(cx);
+  CHECK(live_tensors() == before + 1);
+  CHECK(values(kept) == Values{-1, -4});
+  tn_release(kept);
+  CHECK(live_tensors() == before);
+}
+
+TEST_CASE_METHOD(Context,
+                 "with no scope open the caller owns, and the handle outlives its context") {
+  tn_context *other = tn_context_new();
+  tn_tensor *x = tn_ones(other, TN_INTS(3), TN_DTYPE_DEFAULT, nullptr);
+  tn_tensor *same = tn_contiguous(other, x, TN_CONTIGUOUS_FORMAT);
+  CHECK(same == x);
+  tn_scope_close(other);
+  CHECK(tn_error_code(other) == TN_ERROR_STATE);
+  tn_context_free(other);
+  tn_release(same);
+  CHECK(values(x) == Values{1, 1, 1});
+  tn_release(x);
+  tn_release(nullptr);
+}
+
+TEST_CASE_METHOD(Context, "scopes close despite an error") {
+  int64_t before = live_tensors();
+  tn_scope_open(cx);
+  tn_tensor *x = tensor({1});
+  tn_exp(cx, nullptr);
+  CHECK(tn_scope_close_keep(cx, x) == nullptr);
+  CHECK(live_tensors() == before);
+  expect_error(TN_ERROR_ARGUMENT, {"exp"});
+}
+
+TEST_CASE_METHOD(Context, "a callback's open scopes are closed and its modes restored") {
+  tn_tensor *x = leaf({1});
+  auto careless = [](tn_context *inner, tn_hook *, tn_tensor *grad, void *) -> tn_tensor * {
+    tn_scope_open(inner);
+    tn_exp(inner, grad);
+    tn_set_default_device(inner, "reference");
+    tn_set_detect_anomaly(inner, true);
+    return nullptr;
+  };
+  tn_register_hook(cx, x, careless, nullptr, nullptr);
+  int64_t before = live_tensors();
+  tn_backward(cx, x);
+  CHECK(live_tensors() == before + 1); /* the gradient */
+  char device[16];
+  tn_device_name(cx, nullptr, device, sizeof device);
+  CHECK(std::string(device) == "cpu");
+  CHECK_FALSE(tn_is_anomaly_enabled(cx));
+}
+
+TEST_CASE_METHOD(Context, "a dict keeps its order and replaces in place") {
+  tn_dict *dict = tn_dict_new(cx);
+  for (int i = 99; i >= 0; i--)
+    tn_dict_set(cx, dict, std::to_string(i).c_str(), tn_scalar_i64(cx, i));
+  tn_dict_set(cx, dict, "98", nullptr);
+  char key[8];
+  CHECK(tn_dict_size(cx, dict) == 100);
+  CHECK(tn_dict_key_at(cx, dict, 1, key, sizeof key) == 2);
+  CHECK(std::string(key) == "98");
+  CHECK(tn_dict_value_at(cx, dict, 1) == nullptr);
+  CHECK(tn_item_i64(cx, static_cast<tn_tensor *>(tn_dict_get(cx, dict, "37"))) == 37);
+  CHECK_FALSE(tn_dict_has(cx, dict, "100"));
+  tn_dict_get(cx, dict, "100");
+  expect_error(TN_ERROR_INDEX, {"no key '100'"});
+}
+
+TEST_CASE_METHOD(Context, "a short buffer gets whole characters, and the length that is needed") {
+  tn_dict *dict = tn_dict_new(cx);
+  tn_dict_set(cx, dict, "aéb", nullptr);
+  char key[3] = "??";
+  CHECK(tn_dict_key_at(cx, dict, 0, nullptr, 0) == 4);
+  CHECK(tn_dict_key_at(cx, dict, 0, key, sizeof key) == 4);
+  CHECK(std::string(key) == "a");
+}
+
+TEST_CASE_METHOD(Context, "options from an older or a newer program are read by their size") {
+  struct {
+    tn_print_options known;
+    int64_t future;
+  } options = {};
+  tn_tensor *x = tensor({0.125});
+  char text[64];
+  tn_print_options_init(&options.known, sizeof options);
+  options.known.precision = 1;
+  options.known.sci_mode = 1;
+  tn_to_string(cx, x, &options.known, text, sizeof text);
+  CHECK(std::string(text) == "tensor([1.2e-01])");
+
+  options.future = 1;
+  tn_to_string(cx, x, &options.known, text, sizeof text);
+  expect_error(TN_ERROR_UNSUPPORTED, {"newer than this library"});
+
+  options.known.size = offsetof(tn_print_options, threshold);
+  tn_to_string(cx, x, &options.known, text, sizeof text);
+  CHECK(std::string(text) == "tensor([0.1])");
+
+  options.known.size = 0;
+  tn_to_string(cx, x, &options.known, text, sizeof text);
+  expect_error(TN_ERROR_ARGUMENT, {"_init"});
+}
