@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..recorder.table import ROOT
-from .binding import Binder
+from .binding import NO_SUCH_OP, Binder
 from .cache import Cache
 from .page import page
 from .sample import InexpressibleError
@@ -49,7 +49,7 @@ def write_cases(
         for operator in operators:
             samples = cache.samples_of(operator) if binder.knows(operator) else None
             if not samples:
-                reason = "no such op" if samples is None else "no sample of these dtypes"
+                reason = NO_SUCH_OP if samples is None else "OpInfo has no sample of these dtypes"
                 failures[operator].append(Failure(operator, reason, ran=False))
             for sample in samples or ():
                 try:
@@ -80,7 +80,10 @@ def run_cases(runner: Path, device: str, cases: Path, ids: list[str]) -> list[Fa
 def reason(failures: list[Failure]) -> str | None:
     if not failures:
         return None
-    return next((failure.message for failure in failures if not failure.ran), "results differ")
+    return next(
+        (failure.message for failure in failures if not failure.ran),
+        "Some results are outside the tolerance, or refused",
+    )
 
 
 def main() -> int:

@@ -22,6 +22,8 @@ _NEUTRAL: dict[str, tuple[Any, ...]] = {
 }
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim"}
 
+NO_SUCH_OP = "Tenon has no such op"
+
 
 class Binder:
     def __init__(self, operators: list[str]) -> None:
@@ -41,7 +43,7 @@ class Binder:
 
     def case(self, operator: str, sample: Sample) -> Json:
         if sample.obstacle:
-            raise InexpressibleError(f"a sample needs {sample.obstacle}")
+            raise InexpressibleError(f"Some samples need {sample.obstacle}")
         complaints = []
         for call in self._calls(operator, sample):
             for entry in self._overloads(call.name):
@@ -49,7 +51,7 @@ class Binder:
                     return _case(sample, entry, self._bind(entry, call))
                 except InexpressibleError as error:
                     complaints.append(f"`{entry.name}` {error}")
-        raise InexpressibleError("; ".join(complaints) or "no such op")
+        raise InexpressibleError("; ".join(complaints) or NO_SUCH_OP)
 
     def _calls(self, operator: str, sample: Sample) -> Iterator[Call]:
         kwargs = {

@@ -85,12 +85,16 @@ class _Extraction:
         keywords, plain = self._split(list(given.kwargs.values()))
         self.sample.kwargs = dict(zip(given.kwargs, plain, strict=True))
 
+        if info.name == "as_strided":  # it can read what lies around its input
+            whole = args[0].new_empty(0).set_(args[0].untyped_storage())
+            around = {"strides": list(args[0].stride()), "storage": encoding.elements(whole)}
+            self.sample.tensors[0].value |= around
+
         state = torch.get_rng_state()
         try:
             result = info.op(*args, **dict(zip(given.kwargs, keywords, strict=True)))
-        except (RuntimeError, ValueError, IndexError):
-            self.sample.expectations = {"error": True}
-            return
+        except RuntimeError as error:
+            raise InexpressibleError(f"what PyTorch itself refuses: {error}") from error
         if not torch.equal(state, torch.get_rng_state()):
             raise InexpressibleError("values from PyTorch's random stream")
 
@@ -117,7 +121,9 @@ class _Extraction:
             return type(value)(pair[0] for pair in pairs), [pair[1] for pair in pairs]
         if isinstance(value, torch.dtype | torch.memory_format | torch.layout | torch.device):
             return value, encoding.word(value)
-        if value is None or value is ... or isinstance(value, int | float | str | slice):
+        if isinstance(value, float):
+            return value, float(value)  # it may be NumPy's
+        if value is None or value is ... or isinstance(value, int | str | slice):
             return value, value
         raise InexpressibleError(f"an argument of type {type(value).__name__}")
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import defaultdict
+from fnmatch import fnmatchcase
 
 from . import adapters
 
@@ -26,7 +27,8 @@ def page(reasons: dict[str, str | None], device: str) -> str:
     groups = defaultdict(list)
     for operator, reason in reasons.items():
         if reason is not None:
-            groups[stated.get(operator, reason)].append(f"`{operator}`")
+            known = (why for pattern, why in stated.items() if fnmatchcase(operator, pattern))
+            groups[next(known, reason)].append(f"`{operator}`")
     passed = sum(reason is None for reason in reasons.values())
     rows = [
         f"| {textwrap.shorten(reason, 200).replace('|', '/')} | {', '.join(operators)} |\n"

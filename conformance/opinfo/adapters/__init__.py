@@ -6,6 +6,7 @@ Each module here has `ADAPTERS`, from an operator's name to one of:
 
 An adapter renames, reorders or chooses an overload. It never computes.
 A module may also have `REASONS`, which tell the manual why an operator does not pass.
+Its keys may be globs.
 """
 
 import importlib

@@ -19,9 +19,15 @@ static void make_image(struct trial *trial, struct input *input) {
   const struct tensor_spec *spec = &input->spec;
   size_t size = tn_dtype_size(spec->dtype);
   input->span = spec->numel ? position_of(spec, spec->numel - 1) + 1 : spec->offset;
+  if (spec->storage) input->span = (int64_t)json_array_size(spec->storage);
   input->image = trial_allocate(trial, input->span, size);
   if (spec->has_strides || spec->offset) {
     memset(input->image, gap_byte(spec->dtype), input->span * size);
+  }
+  for (size_t i = 0; i < json_array_size(spec->storage); i++) {
+    struct number value;
+    read_number(json_array_get(spec->storage, i), &value);
+    store_element(spec->dtype, input->image, (int64_t)i, value);
   }
   for (int64_t i = 0; i < spec->numel; i++) {
     store_element(spec->dtype, input->image, position_of(spec, i), spec_element(spec, i));

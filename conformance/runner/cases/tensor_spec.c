@@ -10,8 +10,8 @@
 static const double most_elements = 0x1p40;
 
 static const char *const tensor_keys[] = {
-    "dtype", "shape", "strides", "offset",  "requires_grad", "data", "fill",
-    "seed",  "low",   "high",    "samples", "block_sums",    NULL};
+    "dtype", "shape", "strides", "offset",  "requires_grad", "data",    "fill",
+    "seed",  "low",   "high",    "samples", "block_sums",    "storage", NULL};
 
 const char *unknown_key(json_t *object, const char *const *known) {
   const char *key;
@@ -85,6 +85,11 @@ static const char *read_layout(json_t *json, struct tensor_spec *spec) {
   double span = (double)spec->offset;
   for (int64_t dim = 0; dim < spec->ndim; dim++) {
     span += fmax((double)spec->shape[dim] - 1, 0) * (double)spec->strides[dim];
+  }
+  spec->storage = json_object_get(json, "storage");
+  if (spec->storage && !(strides && is_number_list(spec->storage) &&
+                         (double)json_array_size(spec->storage) > span)) {
+    return "\"storage\" must list a number for each place that \"strides\" reach";
   }
   return span > most_elements ? "it spans more than 2^40 elements" : NULL;
 }

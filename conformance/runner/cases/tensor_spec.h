@@ -13,6 +13,7 @@ struct tensor_spec {
   bool has_strides;
   int64_t strides[TN_MAX_DIMS]; /* row-major unless the case gives them */
   int64_t offset;
+  json_t *storage; /* if given, all that an input's storage holds, gaps included */
 
   enum value_source source;
   json_t *data;

@@ -1,1 +1,0 @@
-REASONS = {"as_strided": "some samples read storage outside their input, which no case describes"}
