@@ -88,7 +88,8 @@ tn_tensor *op_arange(tn_context *cx, tn_tensor *start, tn_tensor *end, tn_tensor
     if (whole_step == 0) {
       return fail(cx, TN_ERROR_ARGUMENT, "a step of %g is 0 as %s", stride, tn_dtype_name(dtype));
     }
-    if (!is_real || dtype == TN_INT64) count = integer_steps(whole_start, scalar_i64(end), whole_step);
+    if (!is_real || dtype == TN_INT64)
+      count = integer_steps(whole_start, scalar_i64(end), whole_step);
     return tensor_as(cx, integer_range(cx, device, count, whole_start, whole_step), dtype);
   }
   tn_tensor *steps = integer_range(cx, device, count, 0, 1);

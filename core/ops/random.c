@@ -81,8 +81,7 @@ tn_tensor *op_randperm(tn_context *cx, int64_t n, tn_generator *generator, tn_dt
                        struct device *device) {
   dtype = dtype_or(dtype, TN_INT64);
   device = device_or_default(cx, device);
-  if (!require_at_least(cx, n, 0, "n") || !tells_apart(cx, dtype, n > 0 ? n - 1 : 0))
-    return NULL;
+  if (!require_at_least(cx, n, 0, "n") || !tells_apart(cx, dtype, n > 0 ? n - 1 : 0)) return NULL;
   tn_tensor *keys =
       random_tensor(cx, KERNEL_UNIFORM, device, widest_float(device), INTS(n), generator);
   return tensor_as(cx, ranking(cx, keys), dtype);

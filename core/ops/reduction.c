@@ -105,7 +105,9 @@ tn_tensor *op_sum_to_size(tn_context *cx, tn_tensor *input, int_list size) {
     return fail(cx, TN_ERROR_SHAPE, "the shape %s does not broadcast to %s", INTS_TEXT(size),
                 SHAPE_TEXT(input));
   }
-  if (same_ints(size, shape_of(input))) return input;
+  /* PyTorch sums even a single value, which shows only in that an integer widens. */
+  bool widens = size.count == 0 && !is_floating(input->dtype);
+  if (same_ints(size, shape_of(input)) && !widens) return input;
   int64_t leading = input->ndim - size.count;
   uint32_t inner = 0;
   for (int64_t d = leading; d < input->ndim; d++)

@@ -7,7 +7,7 @@ import torch
 from ..inputs import DTYPES, INF, NAN, tensor, values
 from ..philox import Draw, working_dtype
 from ..suite import Op, Suite
-from ..sweeps import LENGTHS, each_length, standard
+from ..sweeps import LENGTHS, THREADED, each_length, standard
 
 SEED = 0x1234_5678_9ABC  # both halves of the key matter
 DRAW = Draw(SEED)
@@ -58,7 +58,34 @@ def multinomial(input: Any, num_samples: int, replacement: bool = False) -> Any:
     return waits.argsort(stable=True)[..., :num_samples]
 
 
+def require_distribution(name: str, drawn: Any, cumulative: Any) -> None:
+    """Kolmogorov and Smirnov's test at the 0.1% level, of P(X <= x) at each value drawn."""
+    points, counts = drawn.double().unique(return_counts=True)
+    distance = (counts.cumsum(0) / drawn.numel() - cumulative(points)).abs().max()
+    if distance * drawn.numel() ** 0.5 > 1.95:
+        raise ValueError(f"the specification of {name} gives the wrong distribution")
+
+
+def check_the_specification() -> None:
+    """The cases tie a backend to these oracles, and this ties the oracles to mathematics."""
+    size = [THREADED]
+    for dtype in (torch.float32, torch.float64):
+        require_distribution("rand", rand(size, dtype), lambda x: x)
+        require_distribution("randn", randn(size, dtype), torch.special.ndtr)
+    require_distribution("randint", randint(7, size), lambda x: (x + 1) / 7)
+    require_distribution("randperm", randperm(THREADED)[:1000], lambda x: (x + 1) / THREADED)
+    require_distribution("dropout", dropout(torch.ones(size), 0.3), lambda x: 0.3 + 0.7 * (x > 0))
+    weights = torch.tensor([0.1, 0.4, 0.2, 0.3])
+    for drawn in (
+        multinomial(weights, THREADED, True),
+        multinomial(weights.repeat(THREADED, 1), 1),
+    ):
+        require_distribution("multinomial", drawn, lambda x: weights.cumsum(0)[x.long()])
+
+
 def samples(ops: Suite) -> None:
+    check_the_specification()
+
     def seeded(function: Any, **options: Any) -> Op:
         return ops(function.__name__, function).using(seed=SEED, **options)
 

@@ -33,6 +33,7 @@ def samples(ops: Suite) -> None:
     to_size.case("drops-leading", tensor(2, 2, 3), [2, 1])
     to_size.case("same", tensor(2, 3), [2, 3])
     to_size.case("to-nothing", tensor(2, 3), [])
+    to_size.case("single-integer", tensor(dtype="int8"), [])
     to_size.case("empty", tensor(0, 3), [1, 3])
     to_size.fails("does-not-broadcast", tensor(2, 3), [2])
     to_size.fails("more-dimensions", tensor(3), [1, 3])
