@@ -13,6 +13,8 @@ enum {
   QUERIES = 64,       /* of a block, and so the length of a tile's rows */
   KEYS = 64,          /* of a tile */
   DIAGONAL_KEYS = 32, /* of a tile that the causal mask cuts, so that less of it is wasted */
+  TILE_SIZE = KEYS * QUERIES,
+  DROPOUT_ROWS = 2 * KEYS, /* a tile, and its transpose */
 };
 
 /* What both passes know about a call. */
@@ -142,9 +144,9 @@ static void compute_scores(const attention *self, const block *at, const tile *k
   }
 }
 
-/* Fills a tile with what dropout multiplies the probabilities by. `factors` has room for two. */
+/* Fills a tile with what dropout multiplies the probabilities by. */
 static void draw_dropout(const attention *self, const block *at, const tile *keys, real *factors) {
-  real *by_query = factors + KEYS * QUERIES;
+  real *by_query = factors + TILE_SIZE;
   const real kept = 1 / (1 - self->dropout_p);
   const float threshold = self->dropout_p;
   for (int64_t query = keys->begin; query < at->count; query++) {
@@ -259,7 +261,7 @@ static void attend(void *context, int64_t piece) {
   real *scratch = self->scratch + piece * self->scratch_size;
   real *queries = take(&scratch, self->key_width), *scores = take(&scratch, KEYS);
   real *values = take(&scratch, self->value_width), *staging = take(&scratch, self->value_width);
-  real *factors = take(&scratch, 2 * KEYS);
+  real *factors = take(&scratch, DROPOUT_ROWS);
 
   const int64_t units = self->heads * self->blocks,
                 end = cpu_piece_begin(units, self->pieces, piece + 1);
@@ -295,7 +297,7 @@ tn_status CPU_VARIANT(cpu_attention)(const tn_launch *launch, const void *argume
                   args->output};
   attention *self = &pass.call;
   measure(self);
-  if (!borrow_scratch(launch, self, self->key_width + 3 * KEYS + 2 * self->value_width))
+  if (!borrow_scratch(launch, self, self->key_width + KEYS + DROPOUT_ROWS + 2 * self->value_width))
     return TN_ERROR_MEMORY;
   cpu_parallel(self->pieces, attend, &pass);
   return TN_OK;
@@ -387,7 +389,7 @@ static void differentiate_block(const backward *pass, int64_t head, int64_t turn
   const int64_t key_width = self->key->shape[3], value_width = self->value->shape[3];
   const block at = load_block(self, head, turn, take(&scratch, self->key_width));
   real *scores = take(&scratch, KEYS), *grad_scores = take(&scratch, KEYS);
-  real *factors = take(&scratch, 2 * KEYS);
+  real *factors = take(&scratch, DROPOUT_ROWS);
   real *grad_queries = take(&scratch, self->key_width),
        *grad_lanes = take(&scratch, self->value_width);
   const matrix query_panels = pack_right(self->routines, take(&scratch, self->key_width),
@@ -462,7 +464,8 @@ tn_status CPU_VARIANT(cpu_attention_backward)(const tn_launch *launch, const voi
   attention *self = &pass.call;
   measure(self);
   pass.parts = cpu_max(1, self->pieces / self->heads);
-  if (!borrow_scratch(launch, self, 3 * self->key_width + 4 * KEYS + 2 * self->value_width))
+  if (!borrow_scratch(launch, self,
+                      3 * self->key_width + 2 * (KEYS + self->value_width) + DROPOUT_ROWS))
     return TN_ERROR_MEMORY;
   const int64_t rows = self->heads * self->key_count, width = self->key_width + self->value_width;
   if (pass.parts > 1) {

@@ -10,23 +10,25 @@
 
 namespace {
 
+/* No method is marked `override`: the interface of early oneDNN 3 lacks `wait`, and compilers
+ * warn if only some are. */
 class SharedPool final : public dnnl::threadpool_interop::threadpool_iface {
  public:
   explicit SharedPool(int threads) : threads_(threads) {}
 
-  int get_num_threads() const override {
+  int get_num_threads() const {
     return threads_;
   }
 
-  bool get_in_parallel() const override {
+  bool get_in_parallel() const {
     return cpu_in_parallel();
   }
 
-  uint64_t get_flags() const override {
+  uint64_t get_flags() const {
     return 0; /* synchronous */
   }
 
-  void parallel_for(int pieces, const std::function<void(int, int)> &body) override {
+  void parallel_for(int pieces, const std::function<void(int, int)> &body) {
     auto run = [&](int64_t piece) { body(static_cast<int>(piece), pieces); };
     cpu_parallel(
         pieces,
@@ -34,7 +36,6 @@ class SharedPool final : public dnnl::threadpool_interop::threadpool_iface {
         &run);
   }
 
-  /* Not marked as an override, since the interface of early oneDNN 3 lacks it. */
   void wait() {}
 
  private:

@@ -144,6 +144,7 @@ static void copy(const matrix *to, const matrix *from, int64_t rows, int64_t col
 enum {
   CACHE_LINE = 64,
   RUN = 32,                            /* steps between one round of prefetches and the next */
+  SHORT_SUM = 64,                      /* steps that are over before a prefetch would arrive */
   FETCHED_BYTES = RUN * VEC_BYTES / 2, /* in each round */
 };
 
@@ -211,7 +212,6 @@ typedef void tile_routine(const product *block, tile *at);
 FOR_TILES(DEFINE_TILE)
 static tile_routine *const tile_routines[TILE_ROWS + 1][5] = {FOR_TILES(NAME_TILE)};
 
-/* A long sum gives the output time to arrive. */
 static void fetch_output(const product *block, const tile *at, int64_t rows) {
   for (const element *row = at->output; rows > 0; rows--, row += block->output.row_stride) {
     for (int64_t column = 0; column < PANEL_WIDTH; column += CACHE_LINE / sizeof(element)) {
@@ -236,7 +236,7 @@ static void multiply(const product *block) {
       at.output = (element *)block->output.data + row * block->output.row_stride + column;
       if (addend->data) at.addend = (element *)addend->data + row * addend->row_stride + column;
       at.last_lanes = columns - (vectors - 1) * LANES;
-      if (block->depth > 2 * RUN) fetch_output(block, &at, rows);
+      if (block->depth > SHORT_SUM) fetch_output(block, &at, rows);
       tile_routines[rows][vectors](block, &at);
     }
   }

@@ -63,8 +63,9 @@ VEC_INLINE void locate_pixels(float **pixels, int side, const images *from, cons
                  image = line / (uint32_t)grid->down;
   const int64_t top = 2 * (line - image * grid->down) - from->top;
   const int64_t left = 2 * (tile - line * grid->across) - from->left;
-  for (int64_t y = top; y < top + side; y++) {
-    for (int64_t x = left; x < left + side; x++) {
+  for (int row = 0; row < side; row++) {
+    for (int column = 0; column < side; column++) {
+      const int64_t y = top + row, x = left + column;
       const bool inside =
           (uint64_t)y < (uint64_t)from->height && (uint64_t)x < (uint64_t)from->width;
       *pixels++ = inside ? from->data +
