@@ -3,6 +3,7 @@
 
 #include "runner/cases/case_files.h"
 #include "runner/report_files.h"
+#include "runner/scenarios.h"
 #include "runner/worker.h"
 
 /* Whether the worker that ran the check at `index` must end there. */
@@ -65,6 +66,7 @@ int main(int count, char **arguments) {
   struct options options = options_parse(count, arguments);
   struct suite suite = {.options = &options};
   add_cases(&suite);
+  if (options.cases.count == 0) add_scenarios(&suite);
   bool success = options.list ? list(&suite) : run(&suite);
   suite_free(&suite);
   options_free(&options);
