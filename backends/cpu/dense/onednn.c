@@ -9,6 +9,7 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include "dense/onednn_threads.h"
+#include "kernel.h"
 #include "runtime/pool.h"
 
 /* Returns from the calling function if a call to oneDNN fails. */
@@ -52,6 +53,7 @@ onednn_tensor onednn_tensor_of(int role, const tn_operand *operand, bool may_reo
         dim + 1 < operand->ndim ? tensor.strides[dim + 1] * tensor.shape[dim + 1] : 1;
     tensor.strides[dim] = operand->shape[dim] == 1 ? fitting : operand->strides[dim];
   }
+  if (operand->shape[0] == 1) tensor.strides[0] = cpu_numel(operand); /* stays outermost */
   return tensor;
 }
 
