@@ -46,6 +46,13 @@ enum {
   TN_MAX_DIMS = 16, /* dimensions of one tensor */
 };
 
+/* A bool in an options struct, where one byte would leave padding. Any value but 0 is true. */
+typedef int32_t tn_flag;
+enum {
+  TN_FLAG_FALSE = 0,
+  TN_FLAG_TRUE = 1,
+};
+
 /* The outcome of a call. */
 typedef int32_t tn_status;
 enum {

@@ -7,6 +7,7 @@
 #ifndef TENON_LITERALS_H
 #define TENON_LITERALS_H
 
+#include <tenon/module.h>
 #include <tenon/tensor.h>
 
 /* An array, and the number of its items, which are evaluated once. It lasts for the statement. */
@@ -25,6 +26,7 @@ auto tn_count_of(const T (&items)[count]) -> char (&)[count];
 #define TN_INTS(...) TN_ARRAY(int64_t, __VA_ARGS__), TN_COUNT(int64_t, __VA_ARGS__)
 #define TN_FLOATS(...) TN_ARRAY(double, __VA_ARGS__), TN_COUNT(double, __VA_ARGS__)
 #define TN_TENSORS(...) TN_ARRAY(tn_tensor *, __VA_ARGS__), TN_COUNT(tn_tensor *, __VA_ARGS__)
+#define TN_MODULES(...) TN_ARRAY(tn_module *, __VA_ARGS__), TN_COUNT(tn_module *, __VA_ARGS__)
 #define TN_EMPTY NULL, 0
 #define TN_NONE NULL, -1
 

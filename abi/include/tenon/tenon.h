@@ -9,10 +9,14 @@
 #include <tenon/device.h>
 #include <tenon/function.h>
 #include <tenon/handles.h>
+#include <tenon/init.h>
+#include <tenon/layers.h>
 #include <tenon/literals.h>
 #include <tenon/memory.h>
+#include <tenon/module.h>
 #include <tenon/op_modes.h>
 #include <tenon/ops.h>
+#include <tenon/optim.h>
 #include <tenon/print.h>
 #include <tenon/random.h>
 #include <tenon/tensor.h>

@@ -1,0 +1,132 @@
+/* Modules: trees of named parameters, buffers and children, with a forward function.
+ *
+ * A name is not empty and has no dot. A path joins names with dots, as in `blocks.0.qkv.weight`.
+ * Any number of threads may call one module at once, as long as none of them changes it. */
+#ifndef TENON_MODULE_H
+#define TENON_MODULE_H
+
+#include <tenon/containers.h>
+#include <tenon/tensor.h>
+
+/* A built-in layer, or a module of the application's. */
+typedef struct tn_module tn_module;
+
+/* Limits. */
+enum {
+  TN_MAX_MODULE_DEPTH = 256, /* modules inside one another */
+};
+
+/* Computes a module's outputs. Each input and output is a tensor, a scalar or None. */
+typedef tn_list *(*tn_forward)(tn_context *cx, tn_module *self,
+                               TN_NULLABLE tn_tensor *const *inputs, int64_t inputs_count,
+                               TN_NULLABLE void *user);
+
+/* Computes the one output of a module that takes one input. */
+typedef tn_tensor *(*tn_forward1)(tn_context *cx, tn_module *self, tn_tensor *input,
+                                  TN_NULLABLE void *user);
+
+/* An empty module in training mode. `type_name`, such as "Block", stands for it in messages.
+ * Without `forward` it only holds things, and cannot be called. */
+TN_API tn_module *tn_module_new(tn_context *cx, const char *type_name,
+                                TN_NULLABLE tn_forward forward, TN_NULLABLE void *user,
+                                TN_NULLABLE tn_destructor destroy);
+
+/* As tn_module_new, for a module from one tensor to one tensor. */
+TN_API tn_module *tn_module_new1(tn_context *cx, const char *type_name, tn_forward1 forward,
+                                 TN_NULLABLE void *user, TN_NULLABLE tn_destructor destroy);
+
+/* What the module is: PyTorch's name for a layer, or the name given to tn_module_new. */
+TN_API int64_t tn_module_type_name(tn_context *cx, tn_module *module, TN_OUT char *name,
+                                   int64_t name_capacity);
+
+/* Runs the module and returns its outputs. */
+TN_API TN_BLOCKS tn_list *tn_module_call(tn_context *cx, tn_module *module,
+                                         TN_NULLABLE tn_tensor *const *inputs,
+                                         int64_t inputs_count);
+
+/* Runs the module on one input. It fails unless there is exactly one output. */
+TN_API TN_BLOCKS tn_tensor *tn_module_call1(tn_context *cx, tn_module *module, tn_tensor *input);
+
+/* Adds or replaces a parameter, which is None or a leaf, and sets whether it requires a gradient.
+ * Registering one tensor in two places ties them. */
+TN_API void tn_module_register_parameter(tn_context *cx, tn_module *module, const char *name,
+                                         TN_NULLABLE tn_tensor *param, bool requires_grad);
+
+/* Adds or replaces a buffer: a tensor that moves with the module but is not trained. It is in the
+ * state_dict if it is `persistent`. */
+TN_API void tn_module_register_buffer(tn_context *cx, tn_module *module, const char *name,
+                                      TN_NULLABLE tn_tensor *tensor, bool persistent);
+
+/* Adds or replaces a child, which may have other parents too but may not contain `module`. */
+TN_API void tn_module_add_module(tn_context *cx, tn_module *module, const char *name,
+                                 TN_NULLABLE tn_module *child);
+
+/* The parameter at a path, or None if None was registered. It fails if there is no such name. */
+TN_API TN_NULLABLE tn_tensor *tn_module_get_parameter(tn_context *cx, tn_module *module,
+                                                      const char *target);
+
+/* As tn_module_get_parameter, for a buffer. */
+TN_API TN_NULLABLE tn_tensor *tn_module_get_buffer(tn_context *cx, tn_module *module,
+                                                   const char *target);
+
+/* As tn_module_get_parameter, for a descendant. The empty path is the module itself. */
+TN_API TN_NULLABLE tn_module *tn_module_get_submodule(tn_context *cx, tn_module *module,
+                                                      const char *target);
+
+/* The module's parameters and then, with `recurse`, its descendants'. A tied one comes once. */
+TN_API tn_list *tn_module_parameters(tn_context *cx, tn_module *module, bool recurse);
+
+/* The parameters by `prefix` and path. With `remove_duplicate`, a tied one has only its first. */
+TN_API tn_dict *tn_module_named_parameters(tn_context *cx, tn_module *module, const char *prefix,
+                                           bool recurse, bool remove_duplicate);
+
+/* As tn_module_parameters, for buffers. */
+TN_API tn_list *tn_module_buffers(tn_context *cx, tn_module *module, bool recurse);
+
+/* As tn_module_named_parameters, for buffers. */
+TN_API tn_dict *tn_module_named_buffers(tn_context *cx, tn_module *module, const char *prefix,
+                                        bool recurse, bool remove_duplicate);
+
+/* The module's own children by name, each once. */
+TN_API tn_dict *tn_module_named_children(tn_context *cx, tn_module *module);
+
+/* The module, under `prefix`, and its descendants, each before its own children. */
+TN_API tn_dict *tn_module_named_modules(tn_context *cx, tn_module *module, const char *prefix,
+                                        bool remove_duplicate);
+
+/* Puts the module and its descendants in training mode or, with false, in evaluation mode. */
+TN_API void tn_module_train(tn_context *cx, tn_module *module, bool mode);
+
+/* Puts the module and its descendants in evaluation mode. Gradients stay on. */
+TN_API void tn_module_eval(tn_context *cx, tn_module *module);
+
+/* Whether the module is in training mode. */
+TN_API bool tn_module_is_training(tn_context *cx, tn_module *module);
+
+/* Removes the gradient of every parameter or, without `set_to_none`, fills it with zeros. */
+TN_API TN_BLOCKS void tn_module_zero_grad(tn_context *cx, tn_module *module, bool set_to_none);
+
+/* Moves every parameter, gradient and buffer to a device, converts the floating-point ones to a
+ * dtype, and lays out those with a format's number of dimensions in that format. NULL,
+ * TN_DTYPE_DEFAULT and TN_PRESERVE_FORMAT each change nothing. Handles stay valid, so an optimizer
+ * made earlier follows, with its state. If the call fails, nothing has moved. */
+TN_API TN_BLOCKS void tn_module_to(tn_context *cx, tn_module *module,
+                                   TN_NULLABLE const char *device, tn_dtype dtype,
+                                   tn_memory_format memory_format);
+
+/* The parameters and persistent buffers by path, a tied one under each of its paths. The values
+ * are detached, but share the module's memory: clone them to keep a snapshot. */
+TN_API tn_dict *tn_module_state_dict(tn_context *cx, tn_module *module);
+
+/* Copies tensors into the parameters and buffers of the same keys, from any device and dtype. With
+ * `assign` they replace them instead, unknown to an optimizer made earlier.
+ *
+ * `missing_keys` gets the part of the module's state that was not given, and `unexpected_keys` the
+ * part of `state_dict` that was not used. With `strict`, either is an error. A wrong shape always
+ * is. If the call fails, the module is as it was. */
+TN_API TN_BLOCKS void tn_module_load_state_dict(tn_context *cx, tn_module *module,
+                                                tn_dict *state_dict, bool strict, bool assign,
+                                                TN_NULLABLE TN_OUT tn_dict **missing_keys,
+                                                TN_NULLABLE TN_OUT tn_dict **unexpected_keys);
+
+#endif

@@ -1,0 +1,67 @@
+/* What a module is. */
+#ifndef TENON_NN_MODULE_H
+#define TENON_NN_MODULE_H
+
+#include <tenon/module.h>
+
+#include "runtime/dict.h"
+#include "tensor/tensor.h"
+
+/* What a member is to its module. They are bits, so that a search can ask for several. */
+enum role {
+  ROLE_PARAMETER = 1,
+  ROLE_SAVED_BUFFER = 2,
+  ROLE_UNSAVED_BUFFER = 4,
+  ROLE_BUFFER = ROLE_SAVED_BUFFER | ROLE_UNSAVED_BUFFER,
+  ROLE_CHILD = 8,
+};
+
+/* A kind of module. It has at most one of the two forward functions, which find the module and
+ * their inputs checked and claimed. */
+struct module_type {
+  const char *name;
+  tn_tensor *(*forward1)(tn_context *cx, tn_module *self, tn_tensor *input);
+  tn_list *(*forward)(tn_context *cx, tn_module *self, tensor_list inputs);
+  const char *optional_key; /* a member that a state_dict need not have */
+};
+
+struct tn_module {
+  struct object object;
+  claim claim; /* over `training` and the members; the rest never changes */
+  const struct module_type *type;
+  const char *type_name;
+  struct closure *closure; /* the application's forward function */
+  bool training;
+  tn_dict *members;        /* parameters, buffers and children, in their order of registration */
+  VECTOR(enum role) roles; /* of each member */
+  max_align_t settings[];  /* whatever its type wants to remember */
+};
+
+/* An empty module with a copy of `settings`; NULL on failure. */
+tn_module *module_new(tn_context *cx, const struct module_type *type, const void *settings,
+                      size_t settings_size);
+
+static inline const void *settings_of(const tn_module *module) {
+  return module->settings;
+}
+
+/* The tensor that a module which takes just one was given; NULL on failure. */
+tn_tensor *only_input(tn_context *cx, const tn_module *module, tensor_list inputs);
+
+/* Checks a handle that the application passed as a module, and claims it for reading. */
+static inline bool read_module(tn_context *cx, tn_module *module) {
+  return require_handle(cx, module, TN_KIND_MODULE, "module") &&
+         claim_read(cx, &module->claim, "the module");
+}
+
+static inline bool claim_module_to_write(tn_context *cx, tn_module *module) {
+  return claim_write(cx, &module->claim, "the module");
+}
+
+/* The member of a claimed module under a name, borrowed; NULL if it is None or absent. */
+static inline void *member(const tn_module *module, const char *name) {
+  const struct dict_entry *entry = dict_find(module->members, name);
+  return entry ? entry->value : NULL;
+}
+
+#endif
