@@ -1,0 +1,31 @@
+/* A progress line on stderr: step, loss, speed and time left. On a terminal it is rewritten in
+ * place; in a log it is a new line every few seconds. */
+#ifndef EXAMPLES_PROGRESS_H
+#define EXAMPLES_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct progress {
+  int64_t steps, done;
+  double time_limit, started, last_shown;
+  double loss; /* smoothed over the last few steps */
+  bool on_terminal;
+};
+
+/* Seconds on a clock that never jumps. */
+double seconds_now(void);
+
+/* A run that ends after this many steps or, unless that is 0, this many seconds. */
+struct progress progress_start(int64_t steps, double time_limit);
+
+/* Whether there is another step to take. */
+bool progress_continues(const struct progress *progress);
+
+/* Counts a step. */
+void progress_advance(struct progress *progress, double loss);
+
+/* Ends the line, with the time that the run took. */
+void progress_finish(const struct progress *progress);
+
+#endif

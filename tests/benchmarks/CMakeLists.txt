@@ -1,0 +1,2 @@
+tenon_add_program(tenon-bench tenon_bench.c workloads.c)
+target_link_libraries(tenon-bench PRIVATE tenon-examples)

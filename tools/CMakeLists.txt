@@ -1,0 +1,5 @@
+# The library's target is called tenon, so the command's is not.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS tenon/*.c)
+tenon_add_program(tenon-command ${sources})
+set_target_properties(tenon-command PROPERTIES OUTPUT_NAME tenon)
+install(TARGETS tenon-command RUNTIME DESTINATION bin)
