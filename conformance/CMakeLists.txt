@@ -5,26 +5,51 @@ endif()
 tenon_find(PkgConfig "pkg-config")
 pkg_check_modules(runner_libraries REQUIRED QUIET IMPORTED_TARGET jansson libffi)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS runner/*.c kernels/*.c)
-file(GLOB_RECURSE catch2_sources CONFIGURE_DEPENDS runner/*.cpp scenarios/*.cpp)
-tenon_add_program(tenon-conformance ${sources} ${catch2_sources})
+# All of the program, `main` included, but its scenarios.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runner/*.c runner/*.cpp kernels/*.c)
+add_library(tenon-runner STATIC ${sources})
+target_include_directories(tenon-runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tenon-runner
+  PUBLIC Tenon::tenon PkgConfig::runner_libraries PRIVATE ${CMAKE_DL_LIBS})
+tenon_use_catch2(tenon-runner)
+
+# Seeded inputs must round as the recorder's do, so no product is fused with a sum. Scenarios spend
+# their time in the library, and Catch2's macros are slow to optimise.
+target_compile_options(tenon-runner PUBLIC -ffp-contract=off $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS scenarios/*.cpp)
+tenon_add_program(tenon-conformance ${scenarios})
 tenon_use_catch2(tenon-conformance)
-target_include_directories(tenon-conformance PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tenon-conformance PRIVATE
-  PkgConfig::runner_libraries Threads::Threads ${CMAKE_DL_LIBS})
-
-# Seeded inputs must round as the recorder's do, so no product is fused with a sum.
-target_compile_options(tenon-conformance PRIVATE -ffp-contract=off)
-
-# Scenarios spend their time in the library, and Catch2's macros are slow to optimise.
-set_source_files_properties(${catch2_sources} PROPERTIES COMPILE_OPTIONS -O0)
-
+target_link_libraries(tenon-conformance PRIVATE tenon-runner Threads::Threads)
 add_dependencies(tenon-conformance tenon-cpu tenon-reference)
 
 # The program finds its data in ../share/tenon, in the build tree as in an installed one.
 set(share ${PROJECT_BINARY_DIR}/share/tenon)
+set(manifest ${PROJECT_SOURCE_DIR}/abi/manifest.json)
 file(MAKE_DIRECTORY ${share})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cases ${share}/cases SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/abi/manifest.json ${share}/manifest.json SYMBOLIC)
+file(CREATE_LINK ${manifest} ${share}/manifest.json SYMBOLIC)
 install(TARGETS tenon-conformance RUNTIME DESTINATION bin)
 install(DIRECTORY cases DESTINATION share/tenon FILES_MATCHING PATTERN *.jsonl)
+
+# An op with no case fails this target.
+tenon_add_program(tenon-case-coverage coverage/main.c)
+target_link_libraries(tenon-case-coverage PRIVATE tenon-runner)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.jsonl)
+add_custom_command(OUTPUT every-op-has-a-case.stamp
+  COMMAND tenon-case-coverage
+  COMMAND ${CMAKE_COMMAND} -E touch every-op-has-a-case.stamp
+  DEPENDS tenon-case-coverage ${manifest} cases ${cases}
+  COMMENT "Checking that every op has a case")
+add_custom_target(every-op-has-a-case DEPENDS every-op-has-a-case.stamp)
+
+function(add_conformance_test name device)
+  add_test(NAME conformance/${name} COMMAND tenon-conformance --device ${device})
+  set_tests_properties(conformance/${name} PROPERTIES LABELS conformance ${ARGN})
+endfunction()
+
+add_conformance_test(reference reference)
+add_conformance_test(cpu cpu)
+foreach(isa baseline avx2 avx512)
+  add_conformance_test(cpu-${isa} cpu ENVIRONMENT TENON_CPU_ISA=${isa})
+endforeach()

@@ -6,3 +6,4 @@ if(NOT TENON_TESTS)
 endif()
 
 add_subdirectory(unit)
+add_subdirectory(conformance)

@@ -102,6 +102,16 @@ double seeded_uniform(uint64_t seed, int64_t index) {
   return (double)(int64_t)(seeded_bits(seed, index) >> 11) * 0x1p-53;
 }
 
+struct tolerance default_tolerance(tn_dtype dtype) {
+  switch (dtype) {
+    case TN_FLOAT32: return (struct tolerance){.relative = 1e-4, .absolute = 1e-5};
+    case TN_FLOAT64: return (struct tolerance){.relative = 1e-7, .absolute = 1e-7};
+    case TN_FLOAT16: return (struct tolerance){.relative = 2e-3, .absolute = 2e-3};
+    case TN_BFLOAT16: return (struct tolerance){.relative = 2e-2, .absolute = 2e-2};
+    default: return (struct tolerance){0};
+  }
+}
+
 double allowance(struct tolerance tolerance, double expected) {
   return tolerance.absolute + tolerance.relative * fabs(expected);
 }
@@ -115,6 +125,9 @@ double real_excess(double actual, double expected, double allowed) {
 static double excess_of(const struct comparison *comparison, struct number actual,
                         struct number expected) {
   if (is_floating(comparison->dtype)) {
+    bool zeros = actual.real == 0 && expected.real == 0;
+    if (zeros && comparison->signed_zeros && signbit(actual.real) != signbit(expected.real))
+      return 2;
     return real_excess(actual.real, expected.real, allowance(comparison->tolerance, expected.real));
   }
   return actual.integer == expected.integer ? 0 : 2 + fabs(actual.real - expected.real);

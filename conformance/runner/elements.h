@@ -39,6 +39,8 @@ struct number rounded_to(tn_dtype dtype, struct number value);
 uint64_t seeded_bits(uint64_t seed, int64_t index);
 double seeded_uniform(uint64_t seed, int64_t index);
 
+struct tolerance default_tolerance(tn_dtype dtype);
+
 /* How far a float may be from this one. */
 double allowance(struct tolerance tolerance, double expected);
 
@@ -49,6 +51,7 @@ double real_excess(double actual, double expected, double allowed);
 struct comparison {
   tn_dtype dtype;
   struct tolerance tolerance;
+  bool signed_zeros; /* whether 0 and -0 differ */
   int64_t count, wrong;
   double worst_excess;
   int64_t worst_index;

@@ -1,6 +1,7 @@
 /* tenon-conformance: gathers the checks, runs them in worker processes, and reports. */
 #include <stdlib.h>
 
+#include "kernels/kernel_checks.h"
 #include "runner/cases/case_files.h"
 #include "runner/report_files.h"
 #include "runner/scenarios.h"
@@ -65,6 +66,7 @@ static bool list(const struct suite *suite) {
 int main(int count, char **arguments) {
   struct options options = options_parse(count, arguments);
   struct suite suite = {.options = &options};
+  if (options.cases.count == 0) add_kernel_checks(&suite);
   add_cases(&suite);
   if (options.cases.count == 0) add_scenarios(&suite);
   bool success = options.list ? list(&suite) : run(&suite);

@@ -22,6 +22,11 @@ PRINTS(2) bool fail(struct outcome *outcome, const char *format, ...);
 /* Skips a check that has not failed, and gives the reason. */
 PRINTS(2) void skip(struct outcome *outcome, const char *format, ...);
 
+void skip_as_too_large(struct outcome *outcome, double elements, int64_t max_elements);
+
+/* Adds a line to the message. */
+PRINTS(2) void add_detail(struct outcome *outcome, const char *format, ...);
+
 /* Whether the context is free of errors. If not, the check fails with `step` and the message. */
 bool succeeded(struct outcome *outcome, tn_context *cx, const char *step);
 

@@ -1,6 +1,5 @@
 #include "runner/cases/admission.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "runner/manifest.h"
@@ -66,9 +65,7 @@ static void skip_if_beyond_device(struct trial *trial, json_t *tensor) {
     numel *= json_number_value(json_array_get(shape, i));
   }
   if (target->options->max_elements < INT64_MAX && numel > (double)target->options->max_elements) {
-    skip(trial->outcome,
-         "too large: it has a tensor of %.0f elements, and --max-elements is %" PRId64, numel,
-         target->options->max_elements);
+    skip_as_too_large(trial->outcome, numel, target->options->max_elements);
   }
 }
 

@@ -10,13 +10,6 @@
 /* A block's sum may be off by this many times the root of its elements' squared allowances. */
 enum { BLOCK_MARGIN = 4 };
 
-static const struct tolerance default_tolerances[TN_BOOL + 1] = {
-    [TN_FLOAT32] = {.relative = 1e-4, .absolute = 1e-5},
-    [TN_FLOAT64] = {.relative = 1e-7, .absolute = 1e-7},
-    [TN_FLOAT16] = {.relative = 2e-3, .absolute = 2e-3},
-    [TN_BFLOAT16] = {.relative = 2e-2, .absolute = 2e-2},
-};
-
 /* A tensor under judgement. */
 struct subject {
   struct trial *trial;
@@ -28,12 +21,12 @@ struct subject {
 };
 
 static struct tolerance tolerance_for(const struct trial *trial, tn_dtype dtype) {
-  struct tolerance tolerance = {0};
+  struct tolerance tolerance = default_tolerance(dtype);
   if (!is_floating(dtype)) return tolerance;
   json_t *rtol = json_object_get(trial->record, "rtol");
   json_t *atol = json_object_get(trial->record, "atol");
-  tolerance.relative = rtol ? json_number_value(rtol) : default_tolerances[dtype].relative;
-  tolerance.absolute = atol ? json_number_value(atol) : default_tolerances[dtype].absolute;
+  if (rtol) tolerance.relative = json_number_value(rtol);
+  if (atol) tolerance.absolute = json_number_value(atol);
   return tolerance;
 }
 

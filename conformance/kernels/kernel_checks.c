@@ -1,0 +1,112 @@
+#include "kernels/kernel_checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/kinds.h"
+#include "runner/manifest.h"
+
+static const struct {
+  const char *kind;
+  void (*examine)(struct examination *exam);
+} examiners[] = {
+    {"copy", examine_copy},
+    {"unary", examine_unary},
+    {"binary", examine_binary},
+    {"compare", examine_compare},
+    {"ternary", examine_ternary},
+    {"check", examine_check},
+    {"arange", examine_arange},
+    {"gather", examine_gather},
+    {"scatter", examine_scatter},
+    {"reduce", examine_reduce},
+    {"arg_reduce", examine_arg_reduce},
+    {"scan", examine_scan},
+    {"sort", examine_sort},
+    {"matmul", examine_matmul},
+    {"random", examine_random},
+    {"random_integer", examine_random_integer},
+};
+
+/* The core is never started in these workers, so each plugin is initialized just once. */
+static void open_backends(struct examination *exam, const struct target *target) {
+  static struct backend backend, reference;
+  bool same = strcmp(target->plugin, target->reference_plugin) == 0;
+  if (!backend.plugin) {
+    const char *index = strchr(target->device, ':');
+    backend_open(&backend, target->plugin, index ? strtoll(index + 1, NULL, 10) : 0);
+    if (!same) backend_open(&reference, target->reference_plugin, 0);
+  }
+  exam->backend = &backend;
+  exam->reference = same ? &backend : &reference;
+}
+
+static json_t *kind_of(const char *kernel) {
+  size_t i;
+  json_t *kind;
+  json_array_foreach(manifest_section("kernels"), i, kind) {
+    if (find_record(json_object_get(kind, "kernels"), "name", kernel)) return kind;
+  }
+  return NULL;
+}
+
+static void run_kernel_check(const struct check *check, const struct target *target,
+                             struct outcome *outcome) {
+  if (!*target->reference_plugin) {
+    fail(outcome, "kernels are compared with the `reference` plugin, which is not installed");
+    return;
+  }
+  char kernel[64], dtype[16], size[8];
+  sscanf(check->id, "kernel/%63[^/]/%15[^/]/%7s", kernel, dtype, size);
+  json_t *kind = kind_of(kernel);
+  struct examination exam = {.kernel = kernel,
+                             .dtype = manifest_constant("tn_dtype", dtype),
+                             .fields = json_object_get(kind, "fields"),
+                             .outcome = outcome,
+                             .large = strcmp(size, "large") == 0,
+                             .max_elements = target->options->max_elements};
+  open_backends(&exam, target);
+  if (!backend_kernel(exam.backend, kernel)) {
+    fail(outcome, "the plugin lacks the required kernel '%s'", kernel);
+  } else if (!has_dtype(exam.backend, exam.dtype)) {
+    skip(outcome, "%s has no %s", target->device, dtype);
+  } else {
+    for (size_t i = 0; i < COUNT_OF(examiners); i++) {
+      if (strcmp(examiners[i].kind, text_of(kind, "kind")) == 0) examiners[i].examine(&exam);
+    }
+    if (exam.posed == 0) fail(outcome, "the suite has no problem for this kernel");
+  }
+}
+
+static const struct check_kind kernel_kind = {.name = "kernel", .run = run_kernel_check};
+
+static void add_check(struct suite *suite, const char *kernel, const char *dtype,
+                      const char *size) {
+  char *id = format_text("kernel/%s/%s/%s", kernel, dtype, size);
+  if (suite_wants(suite, id)) {
+    suite_add(suite, (struct check){.kind = &kernel_kind, .id = id});
+  } else {
+    free(id);
+  }
+}
+
+/* The core widens every integer to int64 for a scan. */
+static bool reaches_kernel(json_t *kind, const char *dtype) {
+  return strcmp(text_of(kind, "kind"), "scan") != 0 || strcmp(dtype, "int64") == 0 ||
+         is_floating(manifest_constant("tn_dtype", dtype));
+}
+
+void add_kernel_checks(struct suite *suite) {
+  size_t i, j, k;
+  json_t *kind, *kernel, *dtype;
+  json_array_foreach(manifest_section("kernels"), i, kind) {
+    json_array_foreach(json_object_get(kind, "kernels"), j, kernel) {
+      json_array_foreach(json_object_get(kernel, "dtypes"), k, dtype) {
+        if (!flag_of(kernel, "required") || !reaches_kernel(kind, json_string_value(dtype)))
+          continue;
+        add_check(suite, text_of(kernel, "name"), json_string_value(dtype), "small");
+        add_check(suite, text_of(kernel, "name"), json_string_value(dtype), "large");
+      }
+    }
+  }
+}
