@@ -24,6 +24,6 @@ foreach(script planted_faults runner)
       -DSCRIPT=${path} -DTEST=${function}
       -DPROGRAMS=$<TARGET_FILE_DIR:tenon-conformance> -DPLANTED=$<TARGET_FILE:tenon-planted>
       -P ${CMAKE_CURRENT_SOURCE_DIR}/run_test.cmake)
-    set_tests_properties(${name} PROPERTIES LABELS conformance-runner)
+    set_tests_properties(${name} PROPERTIES LABELS runner)
   endforeach()
 endforeach()
