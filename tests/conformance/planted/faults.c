@@ -49,9 +49,10 @@ static tn_status sum_in_half_precision(const tn_launch *launch, const void *argu
 }
 
 static tn_status gather_losing_faults(const tn_launch *launch, const void *args) {
-  tn_launch quiet = *launch;
-  quiet.fault = &(tn_fault){0};
-  return run_reference("gather", &quiet, args);
+  tn_fault before = *launch->fault;
+  tn_status status = run_reference("gather", launch, args);
+  *launch->fault = before;
+  return status;
 }
 
 static tn_status crash(const tn_launch *launch, const void *args) {

@@ -12,12 +12,24 @@ static const tn_plugin *reference;
 static const struct planted_fault *fault;
 static tn_plugin plugin;
 
+/* `scratch` takes only the launch that it came in, and never a copy. */
+struct inner_launch {
+  tn_launch launch;
+  const tn_launch *outer;
+};
+
+static void *forward_scratch(const tn_launch *launch, uint64_t bytes) {
+  const tn_launch *outer = ((const struct inner_launch *)launch)->outer;
+  return outer->scratch(outer, bytes);
+}
+
 tn_status run_reference(const char *kernel, const tn_launch *launch, const void *args) {
   const tn_kernel *found = reference->kernels;
   while (strcmp(found->name, kernel) != 0) found++;
-  tn_launch inner = *launch;
-  inner.data = found->data;
-  return found->run(&inner, args);
+  struct inner_launch inner = {*launch, launch};
+  inner.launch.data = found->data;
+  inner.launch.scratch = forward_scratch;
+  return found->run(&inner.launch, args);
 }
 
 static tn_status run_sound(const tn_launch *launch, const void *args) {
