@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <tenon/tenon.h>
 
 #include "models/models.h"
@@ -18,13 +19,12 @@ enum {
   LENGTH = 128,        /* tokens that the model sees at once */
   WINDOW = LENGTH + 1, /* those, and the one that follows them */
   BATCH = 16,
-  SAMPLE_LENGTH = 400,
   SHORTEST_TEXT = 10 * LENGTH + 1, /* its last tenth holds one window */
 };
 
 struct settings {
   const char *text, *device;
-  int64_t steps, seconds, seed;
+  int64_t steps, seconds, sample, seed;
 };
 
 /* How badly the model predicts each token of some windows [count, WINDOW] from those before it. */
@@ -84,13 +84,15 @@ static int64_t draw_next(tn_context *cx, tn_module *model, const int64_t *tokens
 
 /* Prints how the model would continue the first LENGTH tokens of `prompt`. */
 static void print_sample(tn_context *cx, tn_module *model, tn_tensor *prompt,
-                         const uint8_t *alphabet) {
-  int64_t tokens[LENGTH + SAMPLE_LENGTH];
+                         const uint8_t *alphabet, int64_t length) {
+  int64_t tokens[LENGTH];
   tn_to_data(cx, tn_narrow(cx, prompt, 0, 0, LENGTH), TN_INT64, tokens, LENGTH);
-  for (int i = 0; i < SAMPLE_LENGTH; i++) {
-    tokens[LENGTH + i] = draw_next(cx, model, &tokens[i], LENGTH);
+  for (int64_t i = 0; i < length; i++) {
+    int64_t next = draw_next(cx, model, tokens, LENGTH);
     if (tn_failed(cx)) return;
-    int byte = alphabet[tokens[LENGTH + i]];
+    memmove(tokens, tokens + 1, sizeof tokens - sizeof *tokens);
+    tokens[LENGTH - 1] = next;
+    int byte = alphabet[next];
     if (byte == '\r') continue;
     putchar(iscntrl(byte) && byte != '\n' && byte != '\t' ? '?' : byte); /* spare the terminal */
   }
@@ -119,13 +121,13 @@ static void run(tn_context *cx, struct settings settings) {
 
   tn_module_eval(cx, model);
   tn_set_grad_enabled(cx, false);
-  print_sample(cx, model, held_out, text.alphabet);
+  print_sample(cx, model, held_out, text.alphabet, settings.sample);
   double loss = validate(cx, model, held_out);
   if (!tn_failed(cx)) printf("\nval_loss %.4f\n", loss);
 }
 
 int main(int argc, char **argv) {
-  struct settings settings = {.device = "auto", .steps = 1000};
+  struct settings settings = {.device = "auto", .steps = 1000, .sample = 400};
   const struct command_line command = {
       "Trains a small GPT on the first nine tenths of a file, then prints a sample of its writing\n"
       "and its loss on the rest.",
@@ -135,6 +137,7 @@ int main(int argc, char **argv) {
           {"steps", "N", "how many steps to train for", .number = &settings.steps},
           {"seconds", "N", "stop training early after this long", .number = &settings.seconds,
            .least = 1},
+          {"sample", "N", "how many bytes to generate", .number = &settings.sample},
           {"device", "NAME", "one that `tenon info` lists", &settings.device},
           {"seed", "N", "of the weights, the batches and the sample", .number = &settings.seed},
       }};

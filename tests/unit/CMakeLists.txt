@@ -8,6 +8,15 @@ add_dependencies(tenon-unit-tests tenon-cpu tenon-reference)
 target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu/runtime/pool.c)
 target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu)
 
+# The examples' models are checked against PyTorch's recording, and the programs are run.
+tenon_find(ZLIB "zlib")
+target_link_libraries(tenon-unit-tests PRIVATE tenon-examples ZLIB::ZLIB)
+add_dependencies(tenon-unit-tests train_gpt train_cnn tenon-command tenon-bench)
+set_property(SOURCE layers.cpp models.cpp modules.cpp optimizers.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
+set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 
