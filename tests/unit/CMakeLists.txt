@@ -4,6 +4,9 @@ tenon_use_catch2(tenon-unit-tests WithMain)
 target_link_libraries(tenon-unit-tests PRIVATE Threads::Threads)
 add_dependencies(tenon-unit-tests tenon-cpu tenon-reference)
 
+target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/conformance/scenarios/fixture.cpp)
+target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/conformance)
+
 # The plugin exports nothing of its thread pool, so the tests get a copy of their own.
 target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu/runtime/pool.c)
 target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu)

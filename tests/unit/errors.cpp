@@ -84,9 +84,6 @@ TEST_CASE("a NULL context acts as a failed one") {
 }
 
 TEST_CASE_METHOD(Context, "an error that nobody read becomes a warning") {
-  std::string warnings;
-  auto note = [](const char *message, void *text) { *static_cast<std::string *>(text) += message; };
-  tn_set_warning_handler(cx, note, &warnings, nullptr);
   for (bool read : {true, false}) {
     tn_context *other = tn_context_new();
     tn_exp(other, nullptr);
@@ -94,7 +91,6 @@ TEST_CASE_METHOD(Context, "an error that nobody read becomes a warning") {
     tn_context_free(other);
     CHECK((warnings.find("never read: exp: input") == std::string::npos) == read);
   }
-  tn_set_warning_handler(cx, nullptr, nullptr, nullptr);
 }
 
 TEST_CASE_METHOD(Context, "in a forked child, calls fail and do not hang") {
