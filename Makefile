@@ -39,7 +39,7 @@ bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"
 
 opinfo: tests deps-pytorch
-	$(PYTORCH) -m conformance.opinfo
+	$(PYTORCH) -m conformance.opinfo --build "$(BUILD)" --device $(DEVICE) --at-least 250
 
 cases: deps-pytorch
 	$(PYTORCH) -m conformance.recorder

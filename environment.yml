@@ -13,6 +13,7 @@ dependencies:
   - catch2=3.16.0
   - jansson=2.15.0
   - libffi=3.7.0
+  - pkg-config=0.29.2
   # group: lint
   - python=3.11
   - clang-format=22.1.0

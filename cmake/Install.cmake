@@ -3,6 +3,9 @@
 
 include(CMakePackageConfigHelpers)
 
+# A C++ program must find the bundled C++ runtime before the system's, which may be too old for it.
+target_link_options(tenon INTERFACE "$<INSTALL_INTERFACE:-Wl$<COMMA>-rpath$<COMMA>$<INSTALL_PREFIX>/lib/tenon/deps>")
+
 set_target_properties(tenon-abi PROPERTIES EXPORT_NAME abi)
 install(TARGETS tenon tenon-abi EXPORT Tenon LIBRARY DESTINATION lib)
 install(EXPORT Tenon NAMESPACE Tenon:: FILE TenonConfig.cmake DESTINATION lib/cmake/Tenon)

@@ -29,7 +29,7 @@ set(manifest ${PROJECT_SOURCE_DIR}/abi/manifest.json)
 file(MAKE_DIRECTORY ${share})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cases ${share}/cases SYMBOLIC)
 file(CREATE_LINK ${manifest} ${share}/manifest.json SYMBOLIC)
-install(TARGETS tenon-conformance RUNTIME DESTINATION bin)
+tenon_install_program(tenon-conformance)
 install(DIRECTORY cases DESTINATION share/tenon FILES_MATCHING PATTERN *.jsonl)
 
 # An op with no case fails this target.

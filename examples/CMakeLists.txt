@@ -14,3 +14,6 @@ target_link_libraries(train_gpt PRIVATE tenon-examples)
 
 tenon_add_program(train_cnn train_cnn.c readers/idx.c)
 target_link_libraries(train_cnn PRIVATE tenon-examples ZLIB::ZLIB)
+
+tenon_install_program(train_gpt)
+tenon_install_program(train_cnn)

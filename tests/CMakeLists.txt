@@ -1,9 +1,9 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/CMakeLists.txt)
-  add_subdirectory(benchmarks)
-endif()
+add_subdirectory(benchmarks)
 if(NOT TENON_TESTS)
   return()
 endif()
 
 add_subdirectory(unit)
 add_subdirectory(conformance)
+add_subdirectory(loading)
+add_subdirectory(install)

@@ -2,4 +2,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tenon/*.c)
 tenon_add_program(tenon-command ${sources})
 set_target_properties(tenon-command PROPERTIES OUTPUT_NAME tenon)
-install(TARGETS tenon-command RUNTIME DESTINATION bin)
+tenon_install_program(tenon-command)

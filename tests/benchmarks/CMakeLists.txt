@@ -1,2 +1,3 @@
 tenon_add_program(tenon-bench tenon_bench.c workloads.c)
 target_link_libraries(tenon-bench PRIVATE tenon-examples)
+tenon_install_program(tenon-bench)
