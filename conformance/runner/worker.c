@@ -11,6 +11,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+
+/* GCC 12's leak check misjudges where a plugin's thread-local storage lies, and crashes at exit. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+  return "intercept_tls_get_addr=0";
+}
+#endif
+
 bool worker_fork(struct worker *worker, int64_t timeout) {
   int ends[2];
   fflush(NULL);
