@@ -25,7 +25,7 @@ def prototype(op: Op) -> str:
 
 
 def op_header(families: list[OpFamily]) -> str:
-    names = ("containers", "op_modes", "random", "tensor")
+    names = ("containers", "op_modes", "random", "shape_modes", "tensor")
     blocks = ["\n".join(f"#include <tenon/{name}.h>" for name in names)]
     for family in families:
         blocks += [c_text.section(family.doc), *map(prototype, family.ops)]

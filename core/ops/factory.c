@@ -1,4 +1,5 @@
 #include "ops/op.h"
+#include "ops/positions.h"
 
 tn_tensor *op_empty(tn_context *cx, int_list size, tn_dtype dtype, struct device *device,
                     tn_memory_format memory_format) {
@@ -51,13 +52,6 @@ tn_tensor *op_ones_like(tn_context *cx, tn_tensor *input, tn_dtype dtype, struct
 tn_tensor *op_full_like(tn_context *cx, tn_tensor *input, tn_tensor *fill_value, tn_dtype dtype,
                         struct device *device, tn_memory_format memory_format) {
   return filled(cx, op_empty_like(cx, input, dtype, device, memory_format), fill_value);
-}
-
-static tn_tensor *integer_range(tn_context *cx, struct device *device, int64_t count, int64_t start,
-                                int64_t step) {
-  tn_tensor *result = tensor_new(cx, device, TN_INT64, INTS(count));
-  launch(cx, KERNEL_ARANGE, &(tn_arange_args){OPERAND(result), start, step});
-  return result;
 }
 
 /* Exact over the whole range of int64, where a difference of doubles would not be. */

@@ -1,6 +1,7 @@
 #include "ops/gather.h"
 
 #include "ops/op.h"
+#include "ops/positions.h"
 
 /* A tensor with no dimensions acts as a vector of one element. */
 static tn_tensor *with_a_dim(tn_context *cx, tn_tensor *tensor) {
@@ -110,26 +111,45 @@ static void scatter_add_backward(tn_context *cx, const grad_call *call) {
   if (call->wanted[1]) call->input_grads[1] = source_gradient(cx, call, dim, saved(cx, call, 0));
 }
 
-tn_tensor *scatter_add_into(tn_context *cx, tn_tensor *fresh, int64_t dim, tn_tensor *index,
-                            tn_tensor *source) {
-  return record(cx, scatter_into(cx, KERNEL_SCATTER_ADD, fresh, dim, index, source),
-                &(derivative){scatter_add_backward, TENSORS(fresh, source), .saved = TENSORS(index),
+tn_tensor *scatter_over(tn_context *cx, tn_tensor *target, int64_t dim, tn_tensor *index,
+                        tn_tensor *source) {
+  return record(cx, scatter_into(cx, KERNEL_SCATTER, target, dim, index, source),
+                &(derivative){scatter_backward, TENSORS(target, source), .saved = TENSORS(index),
                               .attributes = ATTRIBUTES(dim)});
+}
+
+tn_tensor *scatter_add_into(tn_context *cx, tn_tensor *target, int64_t dim, tn_tensor *index,
+                            tn_tensor *source) {
+  return record(cx, scatter_into(cx, KERNEL_SCATTER_ADD, target, dim, index, source),
+                &(derivative){scatter_add_backward, TENSORS(target, source),
+                              .saved = TENSORS(index), .attributes = ATTRIBUTES(dim)});
 }
 
 tn_tensor *op_scatter(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                       tn_tensor *src) {
   dim = wrap_dim(cx, dim, input->ndim);
-  tn_tensor *copy = tensor_clone(cx, input, input->device, input->dtype, TN_PRESERVE_FORMAT);
-  return record(cx, scatter_into(cx, KERNEL_SCATTER, copy, dim, index, src),
-                &(derivative){scatter_backward, TENSORS(input, src), .saved = TENSORS(index),
-                              .attributes = ATTRIBUTES(dim)});
+  return scatter_over(cx, tn_clone(cx, input, TN_PRESERVE_FORMAT), dim, index, src);
+}
+
+void op_scatter_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index, tn_tensor *src) {
+  dim = wrap_dim(cx, dim, input->ndim);
+  if (!begin_write(cx, input)) return;
+  scatter_over(cx, input, dim, index_for_write(cx, index, input, dim),
+               source_for_write(cx, src, input));
 }
 
 tn_tensor *op_scatter_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                           tn_tensor *src) {
   dim = wrap_dim(cx, dim, input->ndim);
   return scatter_add_into(cx, tn_clone(cx, input, TN_PRESERVE_FORMAT), dim, index, src);
+}
+
+void op_scatter_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                     tn_tensor *src) {
+  dim = wrap_dim(cx, dim, input->ndim);
+  if (!begin_write(cx, input)) return;
+  scatter_add_into(cx, input, dim, index_for_write(cx, index, input, dim),
+                   source_for_write(cx, src, input));
 }
 
 tn_tensor *index_of_slices(tn_context *cx, tn_tensor *index, int_list shape, int64_t dim) {

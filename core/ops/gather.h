@@ -12,8 +12,12 @@ tn_tensor *record_gather(tn_context *cx, tn_tensor *values, tn_tensor *input, in
 tn_tensor *scatter_into(tn_context *cx, kernel_id kernel, tn_tensor *target, int64_t dim,
                         tn_tensor *index, tn_tensor *source);
 
-/* Recorded scatter_add on a new tensor that nobody else has seen, which spares a copy of it. */
-tn_tensor *scatter_add_into(tn_context *cx, tn_tensor *fresh, int64_t dim, tn_tensor *index,
+/* Recorded scatter and scatter_add in place: on a new tensor that nobody else has seen, which
+ * spares a copy of it, or after begin_write, with operands from index_for_write and
+ * source_for_write. */
+tn_tensor *scatter_over(tn_context *cx, tn_tensor *target, int64_t dim, tn_tensor *index,
+                        tn_tensor *source);
+tn_tensor *scatter_add_into(tn_context *cx, tn_tensor *target, int64_t dim, tn_tensor *index,
                             tn_tensor *source);
 
 /* A vector of indices as an index for whole slices along `dim` of a tensor with this shape. */

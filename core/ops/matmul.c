@@ -1,3 +1,5 @@
+#include "ops/matmul.h"
+
 #include <tenon/autograd.h>
 
 #include "ops/op.h"
@@ -79,9 +81,8 @@ static bool mismatch(tn_context *cx, int64_t m, int64_t k, int64_t other_k, int6
                 m, k, other_k, n);
 }
 
-/* Two matrices, or two batches of them, that can be multiplied. */
-static bool require_factors(tn_context *cx, tn_tensor *left, const char *left_name,
-                            tn_tensor *right, const char *right_name, int64_t ndim) {
+bool require_factors(tn_context *cx, tn_tensor *left, const char *left_name, tn_tensor *right,
+                     const char *right_name, int64_t ndim) {
   if (!require_ndim(cx, left, left_name, ndim, ndim) ||
       !require_ndim(cx, right, right_name, ndim, ndim) ||
       !require_alike(cx, left, left_name, right, right_name) ||
@@ -188,32 +189,38 @@ tn_tensor *op_matmul(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   return tn_reshape(cx, result, ITEMS(shape));
 }
 
-tn_tensor *op_addmm(tn_context *cx, tn_tensor *input, tn_tensor *mat1, tn_tensor *mat2,
-                    tn_tensor *beta, tn_tensor *alpha) {
-  if (!require_factors(cx, mat1, "mat1", mat2, "mat2", 2) ||
-      !require_alike(cx, input, "input", mat1, "mat1"))
-    return NULL;
-  int_list shape = INTS(mat1->shape[0], mat2->shape[1]);
+tn_tensor *add_product(tn_context *cx, tn_tensor *input, tn_tensor *left, tn_tensor *right,
+                       tn_tensor *beta, tn_tensor *alpha) {
+  if (!require_alike(cx, input, "input", left, "the product")) return NULL;
+  dim_array extents = copy_dims(cx, shape_of(left));
+  extents.at[left->ndim - 1] = right->shape[left->ndim - 1];
+  int_list shape = LIST(extents);
   if (!broadcasts_to(shape_of(input), shape)) {
     return fail(cx, TN_ERROR_SHAPE, "input has the shape %s, which does not broadcast to %s",
                 SHAPE_TEXT(input), INTS_TEXT(shape));
   }
   if (!is_floating(input->dtype)) {
-    tn_tensor *term = times(cx, tn_mm(cx, mat1, mat2), whole(cx, scalar_i64(alpha)));
+    tn_tensor *term = times(cx, tn_matmul(cx, left, right), whole(cx, scalar_i64(alpha)));
     return tn_add(cx, term, input, whole(cx, scalar_i64(beta)));
   }
   double b = scalar_f64(beta), a = scalar_f64(alpha);
-  tn_tensor *result = multiply_add(cx, input, matrices_of(mat1), matrices_of(mat2), b, a, shape);
+  tn_tensor *result = multiply_add(cx, input, matrices_of(left), matrices_of(right), b, a, shape);
   if (!result) {
     /* A term whose factor is 0 is left out, so that a NaN in it does not spread. */
     bool was_recording = tn_set_grad_enabled(cx, false);
     result = a == 0 ? tn_zeros(cx, ITEMS(shape), wide_dtype(input->dtype), input->device->name)
-                    : scaled(cx, tn_mm(cx, widened(cx, mat1), widened(cx, mat2)), a);
+                    : scaled(cx, tn_matmul(cx, widened(cx, left), widened(cx, right)), a);
     if (b != 0) tn_add_(cx, result, input, beta);
     result = cast(cx, result, input->dtype);
     tn_set_grad_enabled(cx, was_recording);
   }
-  return record_product(cx, result, mat1, mat2, input, b, a);
+  return record_product(cx, result, left, right, input, b, a);
+}
+
+tn_tensor *op_addmm(tn_context *cx, tn_tensor *input, tn_tensor *mat1, tn_tensor *mat2,
+                    tn_tensor *beta, tn_tensor *alpha) {
+  if (!require_factors(cx, mat1, "mat1", mat2, "mat2", 2)) return NULL;
+  return add_product(cx, input, mat1, mat2, beta, alpha);
 }
 
 static tn_tensor *as_matrix(tn_context *cx, tn_tensor *tensor) {

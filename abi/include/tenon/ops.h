@@ -9,6 +9,7 @@
 #include <tenon/containers.h>
 #include <tenon/op_modes.h>
 #include <tenon/random.h>
+#include <tenon/shape_modes.h>
 #include <tenon/tensor.h>
 
 /* ==============================================================================================
@@ -296,6 +297,24 @@ TN_API TN_BLOCKS tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tens
 TN_API TN_BLOCKS tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* ==============================================================================================
+ * Sums of products over any dimensions. One of extent 1 broadcasts against its partners. */
+
+/* Einstein summation, such as "bij,bjk->bik". The operands are multiplied from left to right. */
+TN_API TN_BLOCKS tn_tensor *tn_einsum(tn_context *cx, const char *equation,
+                                      tn_tensor *const *operands, int64_t operands_count);
+
+/* Sums the products over the last `dims` dimensions of a and the first of b. Defaults: dims=2. */
+TN_API TN_BLOCKS tn_tensor *tn_tensordot(tn_context *cx, tn_tensor *a, tn_tensor *b, int64_t dims);
+
+/* Sums the products over these pairs of dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_tensordot_dims(tn_context *cx, tn_tensor *a, tn_tensor *b,
+                                              const int64_t *dims_a, int64_t dims_a_count,
+                                              const int64_t *dims_b, int64_t dims_b_count);
+
+/* Sums the products over the last dimension of each; a tensor with none just scales the other. */
+TN_API TN_BLOCKS tn_tensor *tn_inner(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* ==============================================================================================
  * Convolutions of [batch, channels, spatial...], or of one example without the batch. A list has
  * an item for each spatial dimension, or one for all. The result is channels-last if input or
  * weight is. */
@@ -419,6 +438,99 @@ TN_API TN_BLOCKS tn_tensor *tn_cumsum(tn_context *cx, tn_tensor *input, int64_t 
 TN_API TN_BLOCKS void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 
 /* ==============================================================================================
+ * Diagonals and triangles of matrices. Diagonal 0 is the main one, and those above it are
+ * positive. */
+
+/* A diagonal of the plane of two dimensions, which make way for a new last one. Defaults:
+ * offset=0, dim1=0, dim2=1. */
+TN_API TN_BLOCKS tn_tensor *tn_diagonal(tn_context *cx, tn_tensor *input, int64_t offset,
+                                        int64_t dim1, int64_t dim2);
+
+/* Square matrices of zeros with the last dimension of input on a diagonal. Defaults: offset=0,
+ * dim1=-2, dim2=-1. */
+TN_API TN_BLOCKS tn_tensor *tn_diag_embed(tn_context *cx, tn_tensor *input, int64_t offset,
+                                          int64_t dim1, int64_t dim2);
+
+/* A matrix with this vector on a diagonal, or a copy of a diagonal of this matrix. Defaults:
+ * diagonal=0. */
+TN_API TN_BLOCKS tn_tensor *tn_diag(tn_context *cx, tn_tensor *input, int64_t diagonal);
+
+/* A matrix with the flattened input on a diagonal. Defaults: offset=0. */
+TN_API TN_BLOCKS tn_tensor *tn_diagflat(tn_context *cx, tn_tensor *input, int64_t offset);
+
+/* The sum of a matrix's main diagonal. */
+TN_API TN_BLOCKS tn_tensor *tn_trace(tn_context *cx, tn_tensor *input);
+
+/* Matrices with zeros above a diagonal. Defaults: diagonal=0. */
+TN_API TN_BLOCKS tn_tensor *tn_tril(tn_context *cx, tn_tensor *input, int64_t diagonal);
+
+/* tn_tril, with the result written into input. Defaults: diagonal=0. */
+TN_API TN_BLOCKS void tn_tril_(tn_context *cx, tn_tensor *input, int64_t diagonal);
+
+/* Matrices with zeros below a diagonal. Defaults: diagonal=0. */
+TN_API TN_BLOCKS tn_tensor *tn_triu(tn_context *cx, tn_tensor *input, int64_t diagonal);
+
+/* tn_triu, with the result written into input. Defaults: diagonal=0. */
+TN_API TN_BLOCKS void tn_triu_(tn_context *cx, tn_tensor *input, int64_t diagonal);
+
+/* ==============================================================================================
+ * Random values in the shape of a tensor, as abi/random.md specifies them. */
+
+/* Uniform on [0, 1). Defaults: memory_format=preserve_format. */
+TN_API TN_BLOCKS tn_tensor *tn_rand_like(tn_context *cx, tn_tensor *input,
+                                         TN_NULLABLE tn_generator *generator, tn_dtype dtype,
+                                         TN_NULLABLE const char *device,
+                                         tn_memory_format memory_format);
+
+/* Standard normal. Defaults: memory_format=preserve_format. */
+TN_API TN_BLOCKS tn_tensor *tn_randn_like(tn_context *cx, tn_tensor *input,
+                                          TN_NULLABLE tn_generator *generator, tn_dtype dtype,
+                                          TN_NULLABLE const char *device,
+                                          tn_memory_format memory_format);
+
+/* Integers uniform on [low, high). Defaults: low=0, memory_format=preserve_format. */
+TN_API TN_BLOCKS tn_tensor *tn_randint_like(tn_context *cx, tn_tensor *input, int64_t low,
+                                            int64_t high, TN_NULLABLE tn_generator *generator,
+                                            tn_dtype dtype, TN_NULLABLE const char *device,
+                                            tn_memory_format memory_format);
+
+/* 1 with the probability that input gives, and otherwise 0. */
+TN_API TN_BLOCKS tn_tensor *tn_bernoulli(tn_context *cx, tn_tensor *input,
+                                         TN_NULLABLE tn_generator *generator);
+
+/* Fills input with 1 with probability p, which broadcasts, and otherwise 0. Defaults: p=0.5. */
+TN_API TN_BLOCKS void tn_bernoulli_(tn_context *cx, tn_tensor *input, TN_NULLABLE tn_tensor *p,
+                                    TN_NULLABLE tn_generator *generator);
+
+/* Normal, in the shape that mean and std broadcast to; two numbers need a size. Defaults: std=1. */
+TN_API TN_BLOCKS tn_tensor *tn_normal(tn_context *cx, tn_tensor *mean, TN_NULLABLE tn_tensor *std,
+                                      TN_NULLABLE const int64_t *size, int64_t size_count,
+                                      TN_NULLABLE tn_generator *generator, tn_dtype dtype,
+                                      TN_NULLABLE const char *device);
+
+/* Fills input from the exponential distribution of this rate. Defaults: lambd=1. */
+TN_API TN_BLOCKS void tn_exponential_(tn_context *cx, tn_tensor *input, double lambd,
+                                      TN_NULLABLE tn_generator *generator);
+
+/* Fills input with numbers of trials up to and including a first success of probability p. */
+TN_API TN_BLOCKS void tn_geometric_(tn_context *cx, tn_tensor *input, double p,
+                                    TN_NULLABLE tn_generator *generator);
+
+/* Fills input from a Cauchy distribution. Defaults: median=0, sigma=1. */
+TN_API TN_BLOCKS void tn_cauchy_(tn_context *cx, tn_tensor *input, double median, double sigma,
+                                 TN_NULLABLE tn_generator *generator);
+
+/* Fills input with values whose logarithms are normal. Defaults: mean=1, std=2. */
+TN_API TN_BLOCKS void tn_log_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
+                                     TN_NULLABLE tn_generator *generator);
+
+/* Fills input with integers uniform on [from, to); by default as far up as its dtype is exact.
+ * Defaults: from=0. */
+TN_API TN_BLOCKS void tn_random_(tn_context *cx, tn_tensor *input, int64_t from,
+                                 TN_NULLABLE const int64_t *to,
+                                 TN_NULLABLE tn_generator *generator);
+
+/* ==============================================================================================
  * Looking up rows of a table. */
 
 /* The rows of weight that input names. With max_norm, longer ones are first shrunk in weight
@@ -510,6 +622,41 @@ TN_API TN_BLOCKS tn_tensor *tn_index_select(tn_context *cx, tn_tensor *input, in
                                             tn_tensor *index);
 
 /* ==============================================================================================
+ * Reading and writing through tensors of indices, which count from the end if they are negative.
+ * A write with a bad index changes nothing; one with a repeated index keeps any of its values. */
+
+/* input[indices], where each is integers, a mask over some dimensions, or None for a whole one. */
+TN_API TN_BLOCKS tn_tensor *tn_index(tn_context *cx, tn_tensor *input,
+                                     TN_NULLABLE tn_tensor *const *indices, int64_t indices_count);
+
+/* A copy of input with result[indices] = values, or += if `accumulate`. Defaults:
+ * accumulate=false. */
+TN_API TN_BLOCKS tn_tensor *tn_index_put(tn_context *cx, tn_tensor *input,
+                                         TN_NULLABLE tn_tensor *const *indices,
+                                         int64_t indices_count, tn_tensor *values, bool accumulate);
+
+/* tn_index_put, with the result written into input. Defaults: accumulate=false. */
+TN_API TN_BLOCKS void tn_index_put_(tn_context *cx, tn_tensor *input,
+                                    TN_NULLABLE tn_tensor *const *indices, int64_t indices_count,
+                                    tn_tensor *values, bool accumulate);
+
+/* The elements at these row-major positions, in the shape of index. */
+TN_API TN_BLOCKS tn_tensor *tn_take(tn_context *cx, tn_tensor *input, tn_tensor *index);
+
+/* A copy of input with the elements of source put, or added, at these row-major positions.
+ * Defaults: accumulate=false. */
+TN_API TN_BLOCKS tn_tensor *tn_put(tn_context *cx, tn_tensor *input, tn_tensor *index,
+                                   tn_tensor *source, bool accumulate);
+
+/* tn_put, with the result written into input. Defaults: accumulate=false. */
+TN_API TN_BLOCKS void tn_put_(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *source,
+                              bool accumulate);
+
+/* As gather, but the two broadcast; by default both are flattened. */
+TN_API TN_BLOCKS tn_tensor *tn_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                                              TN_NULLABLE const int64_t *dim);
+
+/* ==============================================================================================
  * Joining tensors. */
 
 /* Joins tensors along one of their dimensions. Defaults: dim=0. */
@@ -540,6 +687,61 @@ TN_API TN_BLOCKS tn_tensor *tn_logical_or(tn_context *cx, tn_tensor *input, tn_t
 
 /* tn_logical_or, with the result written into input. */
 TN_API TN_BLOCKS void tn_logical_or_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* ==============================================================================================
+ * Finding and following the true elements of a mask. Each op waits for the device to count them. */
+
+/* A row of coordinates for each element that is not zero, in row-major order. */
+TN_API TN_BLOCKS tn_tensor *tn_nonzero(tn_context *cx, tn_tensor *input);
+
+/* The columns of nonzero, as indices for `index`. */
+TN_API TN_BLOCKS tn_list *tn_nonzero_as_tuple(tn_context *cx, tn_tensor *input);
+
+/* The same as nonzero. */
+TN_API TN_BLOCKS tn_tensor *tn_argwhere(tn_context *cx, tn_tensor *input);
+
+/* A vector of the elements where the mask is true; the two broadcast. */
+TN_API TN_BLOCKS tn_tensor *tn_masked_select(tn_context *cx, tn_tensor *input, tn_tensor *mask);
+
+/* A copy of input with the first elements of source, in order, where the mask is true. */
+TN_API TN_BLOCKS tn_tensor *tn_masked_scatter(tn_context *cx, tn_tensor *input, tn_tensor *mask,
+                                              tn_tensor *source);
+
+/* tn_masked_scatter, with the result written into input. */
+TN_API TN_BLOCKS void tn_masked_scatter_(tn_context *cx, tn_tensor *input, tn_tensor *mask,
+                                         tn_tensor *source);
+
+/* ==============================================================================================
+ * Tensors that by default have the dtype and device of another. */
+
+/* A tensor with arbitrary contents. */
+TN_API TN_BLOCKS tn_tensor *tn_new_empty(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                         int64_t size_count, tn_dtype dtype,
+                                         TN_NULLABLE const char *device);
+
+/* A tensor with these strides and arbitrary contents. */
+TN_API TN_BLOCKS tn_tensor *tn_new_empty_strided(tn_context *cx, tn_tensor *input,
+                                                 const int64_t *size, int64_t size_count,
+                                                 const int64_t *stride, int64_t stride_count,
+                                                 tn_dtype dtype, TN_NULLABLE const char *device);
+
+/* A tensor of zeros. */
+TN_API TN_BLOCKS tn_tensor *tn_new_zeros(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                         int64_t size_count, tn_dtype dtype,
+                                         TN_NULLABLE const char *device);
+
+/* A tensor of ones. */
+TN_API TN_BLOCKS tn_tensor *tn_new_ones(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                        int64_t size_count, tn_dtype dtype,
+                                        TN_NULLABLE const char *device);
+
+/* A tensor of one value. */
+TN_API TN_BLOCKS tn_tensor *tn_new_full(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                        int64_t size_count, tn_tensor *fill_value, tn_dtype dtype,
+                                        TN_NULLABLE const char *device);
+
+/* input with the dtype and device of other: itself if it already has them. */
+TN_API TN_BLOCKS tn_tensor *tn_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* ==============================================================================================
  * Element-wise functions of real numbers. Integers and bools give float32. */
@@ -769,6 +971,122 @@ TN_API TN_BLOCKS void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, boo
                               TN_NULLABLE TN_OUT tn_tensor **indices);
 
 /* ==============================================================================================
+ * Padding. */
+
+/* Adds pad[0] before the last dimension and pad[1] after it, and so on inward; negatives crop.
+ * Defaults: mode=constant. */
+TN_API TN_BLOCKS tn_tensor *tn_pad(tn_context *cx, tn_tensor *input, const int64_t *pad,
+                                   int64_t pad_count, tn_pad_mode mode,
+                                   TN_NULLABLE tn_tensor *value);
+
+/* ==============================================================================================
+ * Distances between the points of two sets. */
+
+/* The p-norm distance from each row of x1 to each row of x2; batches broadcast. Defaults: p=2,
+ * compute_mode=use_mm_for_euclid_dist_if_necessary. */
+TN_API TN_BLOCKS tn_tensor *tn_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
+                                     tn_cdist_mode compute_mode);
+
+/* ==============================================================================================
+ * New tensors with regular contents, by default on the context's default device. */
+
+/* Evenly spaced numbers from start to end, both included; float32 by default. */
+TN_API TN_BLOCKS tn_tensor *tn_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end,
+                                        int64_t steps, tn_dtype dtype,
+                                        TN_NULLABLE const char *device);
+
+/* base to the powers that linspace gives. Defaults: base=10. */
+TN_API TN_BLOCKS tn_tensor *tn_logspace(tn_context *cx, tn_tensor *start, tn_tensor *end,
+                                        int64_t steps, double base, tn_dtype dtype,
+                                        TN_NULLABLE const char *device);
+
+/* An n by m matrix, by default square and float32, with ones on its diagonal and zeros
+ * elsewhere. */
+TN_API TN_BLOCKS tn_tensor *tn_eye(tn_context *cx, int64_t n, TN_NULLABLE const int64_t *m,
+                                   tn_dtype dtype, TN_NULLABLE const char *device);
+
+/* The rows, and below them the columns, of what tril keeps of a matrix; int64 by default.
+ * Defaults: offset=0. */
+TN_API TN_BLOCKS tn_tensor *tn_tril_indices(tn_context *cx, int64_t row, int64_t col,
+                                            int64_t offset, tn_dtype dtype,
+                                            TN_NULLABLE const char *device);
+
+/* The rows, and below them the columns, of what triu keeps of a matrix; int64 by default.
+ * Defaults: offset=0. */
+TN_API TN_BLOCKS tn_tensor *tn_triu_indices(tn_context *cx, int64_t row, int64_t col,
+                                            int64_t offset, tn_dtype dtype,
+                                            TN_NULLABLE const char *device);
+
+/* A tensor with no dimensions that holds this number; float32 by default. */
+TN_API TN_BLOCKS tn_tensor *tn_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype,
+                                             TN_NULLABLE const char *device);
+
+/* ==============================================================================================
+ * Products of vectors, and products with a sum. Unless an op promotes, its operands have one
+ * dtype. With beta 0, the values of input are ignored. */
+
+/* The product of a matrix and a vector. */
+TN_API TN_BLOCKS tn_tensor *tn_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec);
+
+/* The sum of the products of two vectors' elements. */
+TN_API TN_BLOCKS tn_tensor *tn_dot(tn_context *cx, tn_tensor *input, tn_tensor *tensor);
+
+/* The same as dot. */
+TN_API TN_BLOCKS tn_tensor *tn_vdot(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The matrix of all products of two vectors' elements; it promotes. */
+TN_API TN_BLOCKS tn_tensor *tn_outer(tn_context *cx, tn_tensor *input, tn_tensor *vec2);
+
+/* beta * input + alpha * (mat @ vec). Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_addmv(tn_context *cx, tn_tensor *input, tn_tensor *mat,
+                                     tn_tensor *vec, TN_NULLABLE tn_tensor *beta,
+                                     TN_NULLABLE tn_tensor *alpha);
+
+/* tn_addmv, with the result written into input. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS void tn_addmv_(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor *vec,
+                                TN_NULLABLE tn_tensor *beta, TN_NULLABLE tn_tensor *alpha);
+
+/* beta * input + alpha * outer(vec1, vec2); it promotes. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_addr(tn_context *cx, tn_tensor *input, tn_tensor *vec1,
+                                    tn_tensor *vec2, TN_NULLABLE tn_tensor *beta,
+                                    TN_NULLABLE tn_tensor *alpha);
+
+/* tn_addr, with the result written into input. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS void tn_addr_(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor *vec2,
+                               TN_NULLABLE tn_tensor *beta, TN_NULLABLE tn_tensor *alpha);
+
+/* beta * input + alpha * bmm(batch1, batch2). Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_baddbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1,
+                                       tn_tensor *batch2, TN_NULLABLE tn_tensor *beta,
+                                       TN_NULLABLE tn_tensor *alpha);
+
+/* tn_baddbmm, with the result written into input. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS void tn_baddbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1,
+                                  tn_tensor *batch2, TN_NULLABLE tn_tensor *beta,
+                                  TN_NULLABLE tn_tensor *alpha);
+
+/* As baddbmm, but with the products summed over the batch. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_addbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1,
+                                      tn_tensor *batch2, TN_NULLABLE tn_tensor *beta,
+                                      TN_NULLABLE tn_tensor *alpha);
+
+/* tn_addbmm, with the result written into input. Defaults: beta=1, alpha=1. */
+TN_API TN_BLOCKS void tn_addbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1,
+                                 tn_tensor *batch2, TN_NULLABLE tn_tensor *beta,
+                                 TN_NULLABLE tn_tensor *alpha);
+
+/* input1 @ weight[k] @ input2 + bias[k] for each k, along the inputs' last dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_bilinear(tn_context *cx, tn_tensor *input1, tn_tensor *input2,
+                                        tn_tensor *weight, TN_NULLABLE tn_tensor *bias);
+
+/* The Kronecker product: a copy of other, scaled, for each element of input; it promotes. */
+TN_API TN_BLOCKS tn_tensor *tn_kron(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The cross products along a dimension of extent 3, by default the first. */
+TN_API TN_BLOCKS tn_tensor *tn_cross(tn_context *cx, tn_tensor *input, tn_tensor *other,
+                                     TN_NULLABLE const int64_t *dim);
+
+/* ==============================================================================================
  * Random tensors, as abi/random.md specifies them. */
 
 /* Uniform on [0, 1). */
@@ -810,6 +1128,42 @@ TN_API TN_BLOCKS tn_tensor *tn_dropout(tn_context *cx, tn_tensor *input, double 
 
 /* tn_dropout, with the result written into input. Defaults: p=0.5, training=true. */
 TN_API TN_BLOCKS void tn_dropout_(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* ==============================================================================================
+ * Copies with the elements in another order, or repeated. */
+
+/* Reverses the order along these dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_flip(tn_context *cx, tn_tensor *input, const int64_t *dims,
+                                    int64_t dims_count);
+
+/* Reverses the order along dimension 1. */
+TN_API TN_BLOCKS tn_tensor *tn_fliplr(tn_context *cx, tn_tensor *input);
+
+/* Reverses the order along dimension 0. */
+TN_API TN_BLOCKS tn_tensor *tn_flipud(tn_context *cx, tn_tensor *input);
+
+/* Turns k quarters in the plane of two dimensions, from the first toward the second. Defaults:
+ * k=1, dims=[0, 1]. */
+TN_API TN_BLOCKS tn_tensor *tn_rot90(tn_context *cx, tn_tensor *input, int64_t k,
+                                     const int64_t *dims, int64_t dims_count);
+
+/* Shifts along dimensions, by default in the flattened tensor; what falls off comes round again. */
+TN_API TN_BLOCKS tn_tensor *tn_roll(tn_context *cx, tn_tensor *input, const int64_t *shifts,
+                                    int64_t shifts_count, TN_NULLABLE const int64_t *dims,
+                                    int64_t dims_count);
+
+/* The whole tensor so many times along each dimension; extra counts add leading dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_repeat(tn_context *cx, tn_tensor *input, const int64_t *repeats,
+                                      int64_t repeats_count);
+
+/* As repeat, but too few counts apply to the last dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_tile(tn_context *cx, tn_tensor *input, const int64_t *dims,
+                                    int64_t dims_count);
+
+/* Each slice so many times in a row. With a count for each, it waits unless given output_size. */
+TN_API TN_BLOCKS tn_tensor *tn_repeat_interleave(tn_context *cx, tn_tensor *input,
+                                                 tn_tensor *repeats, TN_NULLABLE const int64_t *dim,
+                                                 TN_NULLABLE const int64_t *output_size);
 
 /* ==============================================================================================
  * Recurrent layers. */
@@ -885,6 +1239,125 @@ TN_API TN_BLOCKS tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_t
                                           tn_reduction reduction, double delta);
 
 /* ==============================================================================================
+ * Views that are shorthand for the basic ones. */
+
+/* view, in the shape of other. */
+TN_API TN_BLOCKS tn_tensor *tn_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* reshape, to the shape of other. */
+TN_API TN_BLOCKS tn_tensor *tn_reshape_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* expand, to the shape of other. */
+TN_API TN_BLOCKS tn_tensor *tn_expand_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The same as expand. */
+TN_API TN_BLOCKS tn_tensor *tn_broadcast_to(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                            int64_t size_count);
+
+/* Each tensor, expanded to the shape that they all broadcast to. */
+TN_API TN_BLOCKS tn_list *tn_broadcast_tensors(tn_context *cx, tn_tensor *const *tensors,
+                                               int64_t tensors_count);
+
+/* The elements as a contiguous vector. */
+TN_API TN_BLOCKS tn_tensor *tn_ravel(tn_context *cx, tn_tensor *input);
+
+/* Splits a dimension into several, one extent of which may be -1. */
+TN_API TN_BLOCKS tn_tensor *tn_unflatten(tn_context *cx, tn_tensor *input, int64_t dim,
+                                         const int64_t *sizes, int64_t sizes_count);
+
+/* Moves dimensions to new places; the others keep their order. */
+TN_API TN_BLOCKS tn_tensor *tn_movedim(tn_context *cx, tn_tensor *input, const int64_t *source,
+                                       int64_t source_count, const int64_t *destination,
+                                       int64_t destination_count);
+
+/* Swaps the last two dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_mT(tn_context *cx, tn_tensor *input);
+
+/* Reverses the order of the dimensions. */
+TN_API TN_BLOCKS tn_tensor *tn_T(tn_context *cx, tn_tensor *input);
+
+/* A single value as a vector; anything else as it is. */
+TN_API TN_BLOCKS tn_tensor *tn_atleast_1d(tn_context *cx, tn_tensor *input);
+
+/* A single value or a vector as one row; anything else as it is. */
+TN_API TN_BLOCKS tn_tensor *tn_atleast_2d(tn_context *cx, tn_tensor *input);
+
+/* As atleast_2d, and then a matrix gains a last dimension. */
+TN_API TN_BLOCKS tn_tensor *tn_atleast_3d(tn_context *cx, tn_tensor *input);
+
+/* Each vector, expanded along a dimension for each of the others. Defaults: indexing=ij. */
+TN_API TN_BLOCKS tn_list *tn_meshgrid(tn_context *cx, tn_tensor *const *tensors,
+                                      int64_t tensors_count, tn_grid_indexing indexing);
+
+/* ==============================================================================================
+ * Scatters that combine the values which meet at one place. No index is negative. */
+
+/* As scatter, but combines all that reach an element, and the element too if `include_self`.
+ * Defaults: include_self=true. */
+TN_API TN_BLOCKS tn_tensor *tn_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim,
+                                              tn_tensor *index, tn_tensor *src,
+                                              tn_combination reduce, bool include_self);
+
+/* tn_scatter_reduce, with the result written into input. Defaults: include_self=true. */
+TN_API TN_BLOCKS void tn_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim,
+                                         tn_tensor *index, tn_tensor *src, tn_combination reduce,
+                                         bool include_self);
+
+/* As scatter_reduce, for whole slices along a dimension. For sums, use index_add. Defaults:
+ * include_self=true. */
+TN_API TN_BLOCKS tn_tensor *tn_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim,
+                                            tn_tensor *index, tn_tensor *source,
+                                            tn_combination reduce, bool include_self);
+
+/* tn_index_reduce, with the result written into input. Defaults: include_self=true. */
+TN_API TN_BLOCKS void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim,
+                                       tn_tensor *index, tn_tensor *source, tn_combination reduce,
+                                       bool include_self);
+
+/* ==============================================================================================
+ * Copies of a tensor with some of its slices changed. An index has at most one dimension, and a
+ * bad one changes nothing. */
+
+/* Adds alpha times slice i of source to slice index[i], which is not negative. Defaults:
+ * alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_index_add(tn_context *cx, tn_tensor *input, int64_t dim,
+                                         tn_tensor *index, tn_tensor *source,
+                                         TN_NULLABLE tn_tensor *alpha);
+
+/* tn_index_add, with the result written into input. Defaults: alpha=1. */
+TN_API TN_BLOCKS void tn_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                                    tn_tensor *source, TN_NULLABLE tn_tensor *alpha);
+
+/* Puts slice i of source at index[i], which is not negative. */
+TN_API TN_BLOCKS tn_tensor *tn_index_copy(tn_context *cx, tn_tensor *input, int64_t dim,
+                                          tn_tensor *index, tn_tensor *source);
+
+/* tn_index_copy, with the result written into input. */
+TN_API TN_BLOCKS void tn_index_copy_(tn_context *cx, tn_tensor *input, int64_t dim,
+                                     tn_tensor *index, tn_tensor *source);
+
+/* Fills the slices at these positions, which count from the end if they are negative. */
+TN_API TN_BLOCKS tn_tensor *tn_index_fill(tn_context *cx, tn_tensor *input, int64_t dim,
+                                          tn_tensor *index, tn_tensor *value);
+
+/* tn_index_fill, with the result written into input. */
+TN_API TN_BLOCKS void tn_index_fill_(tn_context *cx, tn_tensor *input, int64_t dim,
+                                     tn_tensor *index, tn_tensor *value);
+
+/* Puts src in the place that select shows. */
+TN_API TN_BLOCKS tn_tensor *tn_select_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src,
+                                              int64_t dim, int64_t index);
+
+/* Puts src in the place that slice shows. Defaults: dim=0, step=1. */
+TN_API TN_BLOCKS tn_tensor *tn_slice_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src,
+                                             int64_t dim, TN_NULLABLE const int64_t *start,
+                                             TN_NULLABLE const int64_t *end, int64_t step);
+
+/* Puts src in the place that diagonal shows. Defaults: offset=0, dim1=0, dim2=1. */
+TN_API TN_BLOCKS tn_tensor *tn_diagonal_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src,
+                                                int64_t offset, int64_t dim1, int64_t dim2);
+
+/* ==============================================================================================
  * Views of part of a tensor. */
 
 /* One position along a dimension, which is dropped. */
@@ -933,6 +1406,82 @@ TN_API TN_BLOCKS tn_tensor *tn_log_softmax(tn_context *cx, tn_tensor *input, int
 /* The softmax of -input. */
 TN_API TN_BLOCKS tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim,
                                        tn_dtype dtype);
+
+/* ==============================================================================================
+ * NumPy's ways of splitting a tensor into views. */
+
+/* Exactly this many pieces along a dimension; the first ones may be longer by one. Defaults:
+ * dim=0. */
+TN_API TN_BLOCKS tn_list *tn_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections,
+                                          int64_t dim);
+
+/* The slices before, between and after these positions along a dimension. Defaults: dim=0. */
+TN_API TN_BLOCKS tn_list *tn_tensor_split_indices(tn_context *cx, tn_tensor *input,
+                                                  const int64_t *indices, int64_t indices_count,
+                                                  int64_t dim);
+
+/* Equal pieces along dimension 1, or along a vector. */
+TN_API TN_BLOCKS tn_list *tn_hsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+
+/* tensor_split_indices along dimension 1, or along a vector. */
+TN_API TN_BLOCKS tn_list *tn_hsplit_indices(tn_context *cx, tn_tensor *input,
+                                            const int64_t *indices, int64_t indices_count);
+
+/* Equal pieces along dimension 0 of at least two. */
+TN_API TN_BLOCKS tn_list *tn_vsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+
+/* tensor_split_indices along dimension 0 of at least two. */
+TN_API TN_BLOCKS tn_list *tn_vsplit_indices(tn_context *cx, tn_tensor *input,
+                                            const int64_t *indices, int64_t indices_count);
+
+/* Equal pieces along dimension 2. */
+TN_API TN_BLOCKS tn_list *tn_dsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+
+/* tensor_split_indices along dimension 2. */
+TN_API TN_BLOCKS tn_list *tn_dsplit_indices(tn_context *cx, tn_tensor *input,
+                                            const int64_t *indices, int64_t indices_count);
+
+/* ==============================================================================================
+ * Ways of joining tensors that first give them the dimensions that they lack. */
+
+/* Joins along dimension 1, or vectors end to end. */
+TN_API TN_BLOCKS tn_tensor *tn_hstack(tn_context *cx, tn_tensor *const *tensors,
+                                      int64_t tensors_count);
+
+/* Joins along dimension 0, with a vector as a row. */
+TN_API TN_BLOCKS tn_tensor *tn_vstack(tn_context *cx, tn_tensor *const *tensors,
+                                      int64_t tensors_count);
+
+/* Joins along dimension 2, after atleast_3d. */
+TN_API TN_BLOCKS tn_tensor *tn_dstack(tn_context *cx, tn_tensor *const *tensors,
+                                      int64_t tensors_count);
+
+/* Joins along dimension 1, with a vector as a column. */
+TN_API TN_BLOCKS tn_tensor *tn_column_stack(tn_context *cx, tn_tensor *const *tensors,
+                                            int64_t tensors_count);
+
+/* A matrix of zeros with these matrices, or rows, corner to corner down its diagonal. */
+TN_API TN_BLOCKS tn_tensor *tn_block_diag(tn_context *cx, tn_tensor *const *tensors,
+                                          int64_t tensors_count);
+
+/* A row for each way to take one element from each vector; a single vector as it is. */
+TN_API TN_BLOCKS tn_tensor *tn_cartesian_prod(tn_context *cx, tn_tensor *const *tensors,
+                                              int64_t tensors_count);
+
+/* ==============================================================================================
+ * Python's subscript. Each of its items is four numbers: a tn_subscript, and three that this
+ * kind explains. An item that is a tensor refers to one of `tensors`. */
+
+/* input[subscript]: a view, unless an item is a mask or a tensor with dimensions. Defaults:
+ * tensors=[]. */
+TN_API TN_BLOCKS tn_tensor *tn_getitem(tn_context *cx, tn_tensor *input, const int64_t *subscript,
+                                       int64_t subscript_count, tn_tensor *const *tensors,
+                                       int64_t tensors_count);
+
+/* input[subscript] = value, which broadcasts. Defaults: tensors=[]. */
+TN_API TN_BLOCKS void tn_setitem_(tn_context *cx, tn_tensor *input, const int64_t *subscript,
+                                  int64_t subscript_count, tn_tensor *const *tensors,
+                                  int64_t tensors_count, tn_tensor *value);
 
 /* ==============================================================================================
  * Views: the same memory under another shape. */

@@ -19,6 +19,7 @@
 #include <tenon/optim.h>
 #include <tenon/print.h>
 #include <tenon/random.h>
+#include <tenon/shape_modes.h>
 #include <tenon/tensor.h>
 
 #endif

@@ -594,6 +594,42 @@ tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   return call_end(cx, &frame, failed(cx) ? NULL : op_minimum(cx, input, other));
 }
 
+tn_tensor *tn_einsum(tn_context *cx, const char *equation, tn_tensor *const *operands,
+                     int64_t operands_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "einsum")) return NULL;
+  require_pointer(cx, equation, "equation");
+  accept_tensors(cx, operands, operands_count, "operands");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_einsum(cx, equation, (tensor_list){operands, operands_count}));
+}
+
+tn_tensor *tn_tensordot(tn_context *cx, tn_tensor *a, tn_tensor *b, int64_t dims) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tensordot")) return NULL;
+  accept_tensor(cx, a, "a");
+  accept_tensor(cx, b, "b");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tensordot(cx, a, b, dims));
+}
+
+tn_tensor *tn_tensordot_dims(tn_context *cx, tn_tensor *a, tn_tensor *b, const int64_t *dims_a,
+                             int64_t dims_a_count, const int64_t *dims_b, int64_t dims_b_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tensordot_dims")) return NULL;
+  accept_tensor(cx, a, "a");
+  accept_tensor(cx, b, "b");
+  require_list(cx, dims_a, dims_a_count, "dims_a");
+  require_list(cx, dims_b, dims_b_count, "dims_b");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tensordot_dims(cx, a, b, (int_list){dims_a, dims_a_count}, (int_list){dims_b, dims_b_count}));
+}
+
+tn_tensor *tn_inner(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "inner")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_inner(cx, input, other));
+}
+
 tn_tensor *tn_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
                      const int64_t *stride, int64_t stride_count, const int64_t *padding,
                      int64_t padding_count, const int64_t *dilation, int64_t dilation_count,
@@ -809,6 +845,194 @@ void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_diagonal(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
+                       int64_t dim2) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diagonal")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diagonal(cx, input, offset, dim1, dim2));
+}
+
+tn_tensor *tn_diag_embed(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
+                         int64_t dim2) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diag_embed")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diag_embed(cx, input, offset, dim1, dim2));
+}
+
+tn_tensor *tn_diag(tn_context *cx, tn_tensor *input, int64_t diagonal) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diag")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diag(cx, input, diagonal));
+}
+
+tn_tensor *tn_diagflat(tn_context *cx, tn_tensor *input, int64_t offset) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diagflat")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diagflat(cx, input, offset));
+}
+
+tn_tensor *tn_trace(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "trace")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_trace(cx, input));
+}
+
+tn_tensor *tn_tril(tn_context *cx, tn_tensor *input, int64_t diagonal) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tril")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tril(cx, input, diagonal));
+}
+
+void tn_tril_(tn_context *cx, tn_tensor *input, int64_t diagonal) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tril_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_tril(cx, value_before_write(cx, TENSORS(input)), diagonal));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_triu(tn_context *cx, tn_tensor *input, int64_t diagonal) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "triu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_triu(cx, input, diagonal));
+}
+
+void tn_triu_(tn_context *cx, tn_tensor *input, int64_t diagonal) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "triu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_triu(cx, value_before_write(cx, TENSORS(input)), diagonal));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_rand_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
+                        const char *device, tn_memory_format memory_format) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rand_like")) return NULL;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  require_constant(cx, memory_format, 0, 3, "memory_format");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rand_like(cx, input, generator, dtype, device_found, memory_format));
+}
+
+tn_tensor *tn_randn_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
+                         const char *device, tn_memory_format memory_format) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "randn_like")) return NULL;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  require_constant(cx, memory_format, 0, 3, "memory_format");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_randn_like(cx, input, generator, dtype, device_found, memory_format));
+}
+
+tn_tensor *tn_randint_like(tn_context *cx, tn_tensor *input, int64_t low, int64_t high,
+                           tn_generator *generator, tn_dtype dtype, const char *device,
+                           tn_memory_format memory_format) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "randint_like")) return NULL;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  require_constant(cx, memory_format, 0, 3, "memory_format");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_randint_like(cx, input, low, high, generator, dtype, device_found, memory_format));
+}
+
+tn_tensor *tn_bernoulli(tn_context *cx, tn_tensor *input, tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bernoulli")) return NULL;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bernoulli(cx, input, generator));
+}
+
+void tn_bernoulli_(tn_context *cx, tn_tensor *input, tn_tensor *p, tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bernoulli_")) return;
+  accept_tensor(cx, input, "input");
+  static tn_tensor p_default = CONSTANT_F64(0.5);
+  if (!p) p = &p_default;
+  accept_operand(cx, p, "p");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_bernoulli_(cx, input, p, generator);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_normal(tn_context *cx, tn_tensor *mean, tn_tensor *std, const int64_t *size,
+                     int64_t size_count, tn_generator *generator, tn_dtype dtype,
+                     const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "normal")) return NULL;
+  accept_operand(cx, mean, "mean");
+  static tn_tensor std_default = CONSTANT_I64(1);
+  if (!std) std = &std_default;
+  accept_operand(cx, std, "std");
+  if (size_count != -1) require_list(cx, size, size_count, "size");
+  generator = accept_generator(cx, generator);
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_normal(cx, mean, std, (int_list){size, size_count}, generator, dtype, device_found));
+}
+
+void tn_exponential_(tn_context *cx, tn_tensor *input, double lambd, tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "exponential_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_exponential_(cx, input, lambd, generator);
+  call_end(cx, &frame, NULL);
+}
+
+void tn_geometric_(tn_context *cx, tn_tensor *input, double p, tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "geometric_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_geometric_(cx, input, p, generator);
+  call_end(cx, &frame, NULL);
+}
+
+void tn_cauchy_(tn_context *cx, tn_tensor *input, double median, double sigma,
+                tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cauchy_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_cauchy_(cx, input, median, sigma, generator);
+  call_end(cx, &frame, NULL);
+}
+
+void tn_log_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
+                    tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log_normal_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_log_normal_(cx, input, mean, std, generator);
+  call_end(cx, &frame, NULL);
+}
+
+void tn_random_(tn_context *cx, tn_tensor *input, int64_t from, const int64_t *to,
+                tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "random_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (!failed(cx)) op_random_(cx, input, from, to, generator);
+  call_end(cx, &frame, NULL);
+}
+
 tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
                         const int64_t *padding_idx, const double *max_norm, double norm_type,
                         bool scale_grad_by_freq) {
@@ -958,7 +1182,7 @@ void tn_scatter_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_operand(cx, src, "src");
-  if (begin_write(cx, input)) write_result(cx, input, op_scatter(cx, value_before_write(cx, TENSORS(input, index, src)), dim, index, src));
+  if (!failed(cx)) op_scatter_(cx, input, dim, index, src);
   call_end(cx, &frame, NULL);
 }
 
@@ -979,7 +1203,7 @@ void tn_scatter_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *i
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, src, "src");
-  if (begin_write(cx, input)) write_result(cx, input, op_scatter_add(cx, value_before_write(cx, TENSORS(input, index, src)), dim, index, src));
+  if (!failed(cx)) op_scatter_add_(cx, input, dim, index, src);
   call_end(cx, &frame, NULL);
 }
 
@@ -989,6 +1213,74 @@ tn_tensor *tn_index_select(tn_context *cx, tn_tensor *input, int64_t dim, tn_ten
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_select(cx, input, dim, index));
+}
+
+tn_tensor *tn_index(tn_context *cx, tn_tensor *input, tn_tensor *const *indices,
+                    int64_t indices_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_optional_tensors(cx, indices, indices_count, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index(cx, input, (tensor_list){indices, indices_count}));
+}
+
+tn_tensor *tn_index_put(tn_context *cx, tn_tensor *input, tn_tensor *const *indices,
+                        int64_t indices_count, tn_tensor *values, bool accumulate) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_put")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_optional_tensors(cx, indices, indices_count, "indices");
+  accept_operand(cx, values, "values");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index_put(cx, input, (tensor_list){indices, indices_count}, values, accumulate));
+}
+
+void tn_index_put_(tn_context *cx, tn_tensor *input, tn_tensor *const *indices,
+                   int64_t indices_count, tn_tensor *values, bool accumulate) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_put_")) return;
+  accept_tensor(cx, input, "input");
+  accept_optional_tensors(cx, indices, indices_count, "indices");
+  accept_operand(cx, values, "values");
+  if (!failed(cx)) op_index_put_(cx, input, (tensor_list){indices, indices_count}, values, accumulate);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_take(tn_context *cx, tn_tensor *input, tn_tensor *index) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "take")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_take(cx, input, index));
+}
+
+tn_tensor *tn_put(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *source,
+                  bool accumulate) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "put")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_put(cx, input, index, source, accumulate));
+}
+
+void tn_put_(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *source,
+             bool accumulate) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "put_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  if (!failed(cx)) op_put_(cx, input, index, source, accumulate);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                             const int64_t *dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "take_along_dim")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, indices, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_take_along_dim(cx, input, indices, dim));
 }
 
 tn_tensor *tn_cat(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count, int64_t dim) {
@@ -1052,6 +1344,120 @@ void tn_logical_or_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   accept_operand(cx, other, "other");
   if (begin_write(cx, input)) write_result(cx, input, op_logical_or(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_nonzero(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nonzero")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nonzero(cx, input));
+}
+
+tn_list *tn_nonzero_as_tuple(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nonzero_as_tuple")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nonzero_as_tuple(cx, input));
+}
+
+tn_tensor *tn_argwhere(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "argwhere")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_argwhere(cx, input));
+}
+
+tn_tensor *tn_masked_select(tn_context *cx, tn_tensor *input, tn_tensor *mask) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "masked_select")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mask, "mask");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_masked_select(cx, input, mask));
+}
+
+tn_tensor *tn_masked_scatter(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *source) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "masked_scatter")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mask, "mask");
+  accept_tensor(cx, source, "source");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_masked_scatter(cx, input, mask, source));
+}
+
+void tn_masked_scatter_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *source) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "masked_scatter_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mask, "mask");
+  accept_tensor(cx, source, "source");
+  if (!failed(cx)) op_masked_scatter_(cx, input, mask, source);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_new_empty(tn_context *cx, tn_tensor *input, const int64_t *size, int64_t size_count,
+                        tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "new_empty")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_new_empty(cx, input, (int_list){size, size_count}, dtype, device_found));
+}
+
+tn_tensor *tn_new_empty_strided(tn_context *cx, tn_tensor *input, const int64_t *size,
+                                int64_t size_count, const int64_t *stride, int64_t stride_count,
+                                tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "new_empty_strided")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  require_list(cx, stride, stride_count, "stride");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_new_empty_strided(cx, input, (int_list){size, size_count}, (int_list){stride, stride_count}, dtype, device_found));
+}
+
+tn_tensor *tn_new_zeros(tn_context *cx, tn_tensor *input, const int64_t *size, int64_t size_count,
+                        tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "new_zeros")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_new_zeros(cx, input, (int_list){size, size_count}, dtype, device_found));
+}
+
+tn_tensor *tn_new_ones(tn_context *cx, tn_tensor *input, const int64_t *size, int64_t size_count,
+                       tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "new_ones")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_new_ones(cx, input, (int_list){size, size_count}, dtype, device_found));
+}
+
+tn_tensor *tn_new_full(tn_context *cx, tn_tensor *input, const int64_t *size, int64_t size_count,
+                       tn_tensor *fill_value, tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "new_full")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  accept_scalar(cx, fill_value, "fill_value");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_new_full(cx, input, (int_list){size, size_count}, fill_value, dtype, device_found));
+}
+
+tn_tensor *tn_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "type_as")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_type_as(cx, input, other));
 }
 
 tn_tensor *tn_exp(tn_context *cx, tn_tensor *input) {
@@ -1473,6 +1879,275 @@ void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, boo
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
 }
 
+tn_tensor *tn_pad(tn_context *cx, tn_tensor *input, const int64_t *pad, int64_t pad_count,
+                  tn_pad_mode mode, tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pad")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, pad, pad_count, "pad");
+  require_constant(cx, mode, 0, 3, "mode");
+  if (value) accept_scalar(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_pad(cx, input, (int_list){pad, pad_count}, mode, value));
+}
+
+tn_tensor *tn_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
+                    tn_cdist_mode compute_mode) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cdist")) return NULL;
+  accept_tensor(cx, x1, "x1");
+  accept_tensor(cx, x2, "x2");
+  require_constant(cx, compute_mode, 0, 2, "compute_mode");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cdist(cx, x1, x2, p, compute_mode));
+}
+
+tn_tensor *tn_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps,
+                       tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "linspace")) return NULL;
+  accept_operand(cx, start, "start");
+  accept_operand(cx, end, "end");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_linspace(cx, start, end, steps, dtype, device_found));
+}
+
+tn_tensor *tn_logspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps, double base,
+                       tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logspace")) return NULL;
+  accept_operand(cx, start, "start");
+  accept_operand(cx, end, "end");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logspace(cx, start, end, steps, base, dtype, device_found));
+}
+
+tn_tensor *tn_eye(tn_context *cx, int64_t n, const int64_t *m, tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "eye")) return NULL;
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_eye(cx, n, m, dtype, device_found));
+}
+
+tn_tensor *tn_tril_indices(tn_context *cx, int64_t row, int64_t col, int64_t offset, tn_dtype dtype,
+                           const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tril_indices")) return NULL;
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tril_indices(cx, row, col, offset, dtype, device_found));
+}
+
+tn_tensor *tn_triu_indices(tn_context *cx, int64_t row, int64_t col, int64_t offset, tn_dtype dtype,
+                           const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "triu_indices")) return NULL;
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_triu_indices(cx, row, col, offset, dtype, device_found));
+}
+
+tn_tensor *tn_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype, const char *device) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "scalar_tensor")) return NULL;
+  accept_scalar(cx, s, "s");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  struct device *device_found = device ? find_device(cx, device) : NULL;
+  return call_end(cx, &frame, failed(cx) ? NULL : op_scalar_tensor(cx, s, dtype, device_found));
+}
+
+tn_tensor *tn_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mv")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, vec, "vec");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_mv(cx, input, vec));
+}
+
+tn_tensor *tn_dot(tn_context *cx, tn_tensor *input, tn_tensor *tensor) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dot")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, tensor, "tensor");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dot(cx, input, tensor));
+}
+
+tn_tensor *tn_vdot(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "vdot")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_vdot(cx, input, other));
+}
+
+tn_tensor *tn_outer(tn_context *cx, tn_tensor *input, tn_tensor *vec2) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "outer")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, vec2, "vec2");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_outer(cx, input, vec2));
+}
+
+tn_tensor *tn_addmv(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor *vec,
+                    tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addmv")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mat, "mat");
+  accept_tensor(cx, vec, "vec");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_addmv(cx, input, mat, vec, beta, alpha));
+}
+
+void tn_addmv_(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor *vec, tn_tensor *beta,
+               tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addmv_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mat, "mat");
+  accept_tensor(cx, vec, "vec");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  if (begin_write(cx, input)) write_result(cx, input, op_addmv(cx, value_before_write(cx, TENSORS(input, mat, vec)), mat, vec, beta, alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_addr(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor *vec2,
+                   tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addr")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, vec1, "vec1");
+  accept_tensor(cx, vec2, "vec2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_addr(cx, input, vec1, vec2, beta, alpha));
+}
+
+void tn_addr_(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor *vec2, tn_tensor *beta,
+              tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addr_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, vec1, "vec1");
+  accept_tensor(cx, vec2, "vec2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  if (begin_write(cx, input)) write_result(cx, input, op_addr(cx, value_before_write(cx, TENSORS(input, vec1, vec2)), vec1, vec2, beta, alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_baddbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                      tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "baddbmm")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, batch1, "batch1");
+  accept_tensor(cx, batch2, "batch2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_baddbmm(cx, input, batch1, batch2, beta, alpha));
+}
+
+void tn_baddbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                 tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "baddbmm_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, batch1, "batch1");
+  accept_tensor(cx, batch2, "batch2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  if (begin_write(cx, input)) write_result(cx, input, op_baddbmm(cx, value_before_write(cx, TENSORS(input, batch1, batch2)), batch1, batch2, beta, alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_addbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                     tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addbmm")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, batch1, "batch1");
+  accept_tensor(cx, batch2, "batch2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_addbmm(cx, input, batch1, batch2, beta, alpha));
+}
+
+void tn_addbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                tn_tensor *beta, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "addbmm_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, batch1, "batch1");
+  accept_tensor(cx, batch2, "batch2");
+  static tn_tensor beta_default = CONSTANT_I64(1);
+  if (!beta) beta = &beta_default;
+  accept_scalar(cx, beta, "beta");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  if (begin_write(cx, input)) write_result(cx, input, op_addbmm(cx, value_before_write(cx, TENSORS(input, batch1, batch2)), batch1, batch2, beta, alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bilinear(tn_context *cx, tn_tensor *input1, tn_tensor *input2, tn_tensor *weight,
+                       tn_tensor *bias) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bilinear")) return NULL;
+  accept_tensor(cx, input1, "input1");
+  accept_tensor(cx, input2, "input2");
+  accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bilinear(cx, input1, input2, weight, bias));
+}
+
+tn_tensor *tn_kron(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "kron")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_kron(cx, input, other));
+}
+
+tn_tensor *tn_cross(tn_context *cx, tn_tensor *input, tn_tensor *other, const int64_t *dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cross")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cross(cx, input, other, dim));
+}
+
 tn_tensor *tn_rand(tn_context *cx, const int64_t *size, int64_t size_count, tn_generator *generator,
                    tn_dtype dtype, const char *device) {
   call_frame frame;
@@ -1559,6 +2234,73 @@ void tn_dropout_(tn_context *cx, tn_tensor *input, double p, bool training) {
   accept_tensor(cx, input, "input");
   if (begin_write(cx, input)) write_result(cx, input, op_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_flip(tn_context *cx, tn_tensor *input, const int64_t *dims, int64_t dims_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "flip")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, dims, dims_count, "dims");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_flip(cx, input, (int_list){dims, dims_count}));
+}
+
+tn_tensor *tn_fliplr(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fliplr")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_fliplr(cx, input));
+}
+
+tn_tensor *tn_flipud(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "flipud")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_flipud(cx, input));
+}
+
+tn_tensor *tn_rot90(tn_context *cx, tn_tensor *input, int64_t k, const int64_t *dims,
+                    int64_t dims_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rot90")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, dims, dims_count, "dims");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rot90(cx, input, k, (int_list){dims, dims_count}));
+}
+
+tn_tensor *tn_roll(tn_context *cx, tn_tensor *input, const int64_t *shifts, int64_t shifts_count,
+                   const int64_t *dims, int64_t dims_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "roll")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, shifts, shifts_count, "shifts");
+  if (dims_count != -1) require_list(cx, dims, dims_count, "dims");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_roll(cx, input, (int_list){shifts, shifts_count}, (int_list){dims, dims_count}));
+}
+
+tn_tensor *tn_repeat(tn_context *cx, tn_tensor *input, const int64_t *repeats,
+                     int64_t repeats_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "repeat")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, repeats, repeats_count, "repeats");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_repeat(cx, input, (int_list){repeats, repeats_count}));
+}
+
+tn_tensor *tn_tile(tn_context *cx, tn_tensor *input, const int64_t *dims, int64_t dims_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tile")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, dims, dims_count, "dims");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tile(cx, input, (int_list){dims, dims_count}));
+}
+
+tn_tensor *tn_repeat_interleave(tn_context *cx, tn_tensor *input, tn_tensor *repeats,
+                                const int64_t *dim, const int64_t *output_size) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "repeat_interleave")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, repeats, "repeats");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_repeat_interleave(cx, input, repeats, dim, output_size));
 }
 
 void tn_lstm(tn_context *cx, tn_tensor *input, tn_tensor *const *hx, int64_t hx_count,
@@ -1691,6 +2433,258 @@ tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
   return call_end(cx, &frame, failed(cx) ? NULL : op_huber_loss(cx, input, target, reduction, delta));
 }
 
+tn_tensor *tn_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "view_as")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_view_as(cx, input, other));
+}
+
+tn_tensor *tn_reshape_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "reshape_as")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_reshape_as(cx, input, other));
+}
+
+tn_tensor *tn_expand_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "expand_as")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_expand_as(cx, input, other));
+}
+
+tn_tensor *tn_broadcast_to(tn_context *cx, tn_tensor *input, const int64_t *size,
+                           int64_t size_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "broadcast_to")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, size, size_count, "size");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_broadcast_to(cx, input, (int_list){size, size_count}));
+}
+
+tn_list *tn_broadcast_tensors(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "broadcast_tensors")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_broadcast_tensors(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_ravel(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "ravel")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_ravel(cx, input));
+}
+
+tn_tensor *tn_unflatten(tn_context *cx, tn_tensor *input, int64_t dim, const int64_t *sizes,
+                        int64_t sizes_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "unflatten")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, sizes, sizes_count, "sizes");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_unflatten(cx, input, dim, (int_list){sizes, sizes_count}));
+}
+
+tn_tensor *tn_movedim(tn_context *cx, tn_tensor *input, const int64_t *source, int64_t source_count,
+                      const int64_t *destination, int64_t destination_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "movedim")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, source, source_count, "source");
+  require_list(cx, destination, destination_count, "destination");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_movedim(cx, input, (int_list){source, source_count}, (int_list){destination, destination_count}));
+}
+
+tn_tensor *tn_mT(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mT")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_mT(cx, input));
+}
+
+tn_tensor *tn_T(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "T")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_T(cx, input));
+}
+
+tn_tensor *tn_atleast_1d(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_1d(cx, input));
+}
+
+tn_tensor *tn_atleast_2d(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_2d(cx, input));
+}
+
+tn_tensor *tn_atleast_3d(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_3d(cx, input));
+}
+
+tn_list *tn_meshgrid(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count,
+                     tn_grid_indexing indexing) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "meshgrid")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  require_constant(cx, indexing, 0, 1, "indexing");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_meshgrid(cx, (tensor_list){tensors, tensors_count}, indexing));
+}
+
+tn_tensor *tn_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                             tn_tensor *src, tn_combination reduce, bool include_self) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "scatter_reduce")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, src, "src");
+  require_constant(cx, reduce, 1, 5, "reduce");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_scatter_reduce(cx, input, dim, index, src, reduce, include_self));
+}
+
+void tn_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                        tn_tensor *src, tn_combination reduce, bool include_self) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "scatter_reduce_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, src, "src");
+  require_constant(cx, reduce, 1, 5, "reduce");
+  if (!failed(cx)) op_scatter_reduce_(cx, input, dim, index, src, reduce, include_self);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                           tn_tensor *source, tn_combination reduce, bool include_self) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_reduce")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  require_constant(cx, reduce, 1, 5, "reduce");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index_reduce(cx, input, dim, index, source, reduce, include_self));
+}
+
+void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                      tn_tensor *source, tn_combination reduce, bool include_self) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_reduce_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  require_constant(cx, reduce, 1, 5, "reduce");
+  if (!failed(cx)) op_index_reduce_(cx, input, dim, index, source, reduce, include_self);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                        tn_tensor *source, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_add")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index_add(cx, input, dim, index, source, alpha));
+}
+
+void tn_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                   tn_tensor *source, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_add_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  if (!failed(cx)) op_index_add_(cx, input, dim, index, source, alpha);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_index_copy(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                         tn_tensor *source) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_copy")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index_copy(cx, input, dim, index, source));
+}
+
+void tn_index_copy_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                    tn_tensor *source) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_copy_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_tensor(cx, source, "source");
+  if (!failed(cx)) op_index_copy_(cx, input, dim, index, source);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_index_fill(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                         tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_fill")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_operand(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_index_fill(cx, input, dim, index, value));
+}
+
+void tn_index_fill_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                    tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "index_fill_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, index, "index");
+  accept_operand(cx, value, "value");
+  if (!failed(cx)) op_index_fill_(cx, input, dim, index, value);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_select_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t dim,
+                             int64_t index) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "select_scatter")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, src, "src");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_select_scatter(cx, input, src, dim, index));
+}
+
+tn_tensor *tn_slice_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t dim,
+                            const int64_t *start, const int64_t *end, int64_t step) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "slice_scatter")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, src, "src");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_slice_scatter(cx, input, src, dim, start, end, step));
+}
+
+tn_tensor *tn_diagonal_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t offset,
+                               int64_t dim1, int64_t dim2) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diagonal_scatter")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, src, "src");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diagonal_scatter(cx, input, src, offset, dim1, dim2));
+}
+
 tn_tensor *tn_select(tn_context *cx, tn_tensor *input, int64_t dim, int64_t index) {
   call_frame frame;
   if (!op_begin(cx, &frame, "select")) return NULL;
@@ -1773,6 +2767,135 @@ tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dt
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
   return call_end(cx, &frame, failed(cx) ? NULL : op_softmin(cx, input, dim, dtype));
+}
+
+tn_list *tn_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections, int64_t dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tensor_split")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tensor_split(cx, input, sections, dim));
+}
+
+tn_list *tn_tensor_split_indices(tn_context *cx, tn_tensor *input, const int64_t *indices,
+                                 int64_t indices_count, int64_t dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tensor_split_indices")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, indices, indices_count, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tensor_split_indices(cx, input, (int_list){indices, indices_count}, dim));
+}
+
+tn_list *tn_hsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hsplit")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hsplit(cx, input, sections));
+}
+
+tn_list *tn_hsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indices,
+                           int64_t indices_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hsplit_indices")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, indices, indices_count, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hsplit_indices(cx, input, (int_list){indices, indices_count}));
+}
+
+tn_list *tn_vsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "vsplit")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_vsplit(cx, input, sections));
+}
+
+tn_list *tn_vsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indices,
+                           int64_t indices_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "vsplit_indices")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, indices, indices_count, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_vsplit_indices(cx, input, (int_list){indices, indices_count}));
+}
+
+tn_list *tn_dsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dsplit")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dsplit(cx, input, sections));
+}
+
+tn_list *tn_dsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indices,
+                           int64_t indices_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dsplit_indices")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, indices, indices_count, "indices");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dsplit_indices(cx, input, (int_list){indices, indices_count}));
+}
+
+tn_tensor *tn_hstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hstack")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hstack(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_vstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "vstack")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_vstack(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_dstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dstack")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dstack(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_column_stack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "column_stack")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_column_stack(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_block_diag(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "block_diag")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_block_diag(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_cartesian_prod(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cartesian_prod")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cartesian_prod(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_tensor *tn_getitem(tn_context *cx, tn_tensor *input, const int64_t *subscript,
+                      int64_t subscript_count, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "getitem")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, subscript, subscript_count, "subscript");
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_getitem(cx, input, (int_list){subscript, subscript_count}, (tensor_list){tensors, tensors_count}));
+}
+
+void tn_setitem_(tn_context *cx, tn_tensor *input, const int64_t *subscript,
+                 int64_t subscript_count, tn_tensor *const *tensors, int64_t tensors_count,
+                 tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "setitem_")) return;
+  accept_tensor(cx, input, "input");
+  require_list(cx, subscript, subscript_count, "subscript");
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  accept_operand(cx, value, "value");
+  if (!failed(cx)) op_setitem_(cx, input, (int_list){subscript, subscript_count}, (tensor_list){tensors, tensors_count}, value);
+  call_end(cx, &frame, NULL);
 }
 
 tn_tensor *tn_view(tn_context *cx, tn_tensor *input, const int64_t *shape, int64_t shape_count) {

@@ -66,6 +66,11 @@ tn_tensor *op_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_t
 tn_tensor *op_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value);
 tn_tensor *op_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_einsum(tn_context *cx, const char *equation, tensor_list operands);
+tn_tensor *op_tensordot(tn_context *cx, tn_tensor *a, tn_tensor *b, int64_t dims);
+tn_tensor *op_tensordot_dims(tn_context *cx, tn_tensor *a, tn_tensor *b, int_list dims_a,
+                             int_list dims_b);
+tn_tensor *op_inner(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
                      int_list stride, int_list padding, int_list dilation, int64_t groups);
 tn_tensor *op_conv2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *bias,
@@ -99,6 +104,34 @@ void op_copy_(tn_context *cx, tn_tensor *input, tn_tensor *src, bool non_blockin
 void op_fill_(tn_context *cx, tn_tensor *input, tn_tensor *value);
 void op_zero_(tn_context *cx, tn_tensor *input);
 tn_tensor *op_cumsum(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_diagonal(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
+                       int64_t dim2);
+tn_tensor *op_diag_embed(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
+                         int64_t dim2);
+tn_tensor *op_diag(tn_context *cx, tn_tensor *input, int64_t diagonal);
+tn_tensor *op_diagflat(tn_context *cx, tn_tensor *input, int64_t offset);
+tn_tensor *op_trace(tn_context *cx, tn_tensor *input);
+tn_tensor *op_tril(tn_context *cx, tn_tensor *input, int64_t diagonal);
+tn_tensor *op_triu(tn_context *cx, tn_tensor *input, int64_t diagonal);
+tn_tensor *op_rand_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
+                        struct device *device, tn_memory_format memory_format);
+tn_tensor *op_randn_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
+                         struct device *device, tn_memory_format memory_format);
+tn_tensor *op_randint_like(tn_context *cx, tn_tensor *input, int64_t low, int64_t high,
+                           tn_generator *generator, tn_dtype dtype, struct device *device,
+                           tn_memory_format memory_format);
+tn_tensor *op_bernoulli(tn_context *cx, tn_tensor *input, tn_generator *generator);
+void op_bernoulli_(tn_context *cx, tn_tensor *input, tn_tensor *p, tn_generator *generator);
+tn_tensor *op_normal(tn_context *cx, tn_tensor *mean, tn_tensor *std, int_list size,
+                     tn_generator *generator, tn_dtype dtype, struct device *device);
+void op_exponential_(tn_context *cx, tn_tensor *input, double lambd, tn_generator *generator);
+void op_geometric_(tn_context *cx, tn_tensor *input, double p, tn_generator *generator);
+void op_cauchy_(tn_context *cx, tn_tensor *input, double median, double sigma,
+                tn_generator *generator);
+void op_log_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
+                    tn_generator *generator);
+void op_random_(tn_context *cx, tn_tensor *input, int64_t from, const int64_t *to,
+                tn_generator *generator);
 tn_tensor *op_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
                         const int64_t *padding_idx, const double *max_norm, double norm_type,
                         bool scale_grad_by_freq);
@@ -123,14 +156,46 @@ tn_tensor *op_arange(tn_context *cx, tn_tensor *start, tn_tensor *end, tn_tensor
 tn_tensor *op_gather(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index);
 tn_tensor *op_scatter(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                       tn_tensor *src);
+void op_scatter_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index, tn_tensor *src);
 tn_tensor *op_scatter_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                           tn_tensor *src);
+void op_scatter_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                     tn_tensor *src);
 tn_tensor *op_index_select(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index);
+tn_tensor *op_index(tn_context *cx, tn_tensor *input, tensor_list indices);
+tn_tensor *op_index_put(tn_context *cx, tn_tensor *input, tensor_list indices, tn_tensor *values,
+                        bool accumulate);
+void op_index_put_(tn_context *cx, tn_tensor *input, tensor_list indices, tn_tensor *values,
+                   bool accumulate);
+tn_tensor *op_take(tn_context *cx, tn_tensor *input, tn_tensor *index);
+tn_tensor *op_put(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *source,
+                  bool accumulate);
+void op_put_(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *source,
+             bool accumulate);
+tn_tensor *op_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indices,
+                             const int64_t *dim);
 tn_tensor *op_cat(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_stack(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_logical_not(tn_context *cx, tn_tensor *input);
 tn_tensor *op_logical_and(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_logical_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_nonzero(tn_context *cx, tn_tensor *input);
+tn_list *op_nonzero_as_tuple(tn_context *cx, tn_tensor *input);
+tn_tensor *op_argwhere(tn_context *cx, tn_tensor *input);
+tn_tensor *op_masked_select(tn_context *cx, tn_tensor *input, tn_tensor *mask);
+tn_tensor *op_masked_scatter(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *source);
+void op_masked_scatter_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *source);
+tn_tensor *op_new_empty(tn_context *cx, tn_tensor *input, int_list size, tn_dtype dtype,
+                        struct device *device);
+tn_tensor *op_new_empty_strided(tn_context *cx, tn_tensor *input, int_list size, int_list stride,
+                                tn_dtype dtype, struct device *device);
+tn_tensor *op_new_zeros(tn_context *cx, tn_tensor *input, int_list size, tn_dtype dtype,
+                        struct device *device);
+tn_tensor *op_new_ones(tn_context *cx, tn_tensor *input, int_list size, tn_dtype dtype,
+                       struct device *device);
+tn_tensor *op_new_full(tn_context *cx, tn_tensor *input, int_list size, tn_tensor *fill_value,
+                       tn_dtype dtype, struct device *device);
+tn_tensor *op_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_exp(tn_context *cx, tn_tensor *input);
 tn_tensor *op_log(tn_context *cx, tn_tensor *input);
 tn_tensor *op_sqrt(tn_context *cx, tn_tensor *input);
@@ -197,6 +262,37 @@ typedef struct { tn_tensor *values, *indices; } min_dim_result;
 min_dim_result op_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
 typedef struct { tn_tensor *values, *indices; } sort_result;
 sort_result op_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable);
+tn_tensor *op_pad(tn_context *cx, tn_tensor *input, int_list pad, tn_pad_mode mode,
+                  tn_tensor *value);
+tn_tensor *op_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
+                    tn_cdist_mode compute_mode);
+tn_tensor *op_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps,
+                       tn_dtype dtype, struct device *device);
+tn_tensor *op_logspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps, double base,
+                       tn_dtype dtype, struct device *device);
+tn_tensor *op_eye(tn_context *cx, int64_t n, const int64_t *m, tn_dtype dtype,
+                  struct device *device);
+tn_tensor *op_tril_indices(tn_context *cx, int64_t row, int64_t col, int64_t offset, tn_dtype dtype,
+                           struct device *device);
+tn_tensor *op_triu_indices(tn_context *cx, int64_t row, int64_t col, int64_t offset, tn_dtype dtype,
+                           struct device *device);
+tn_tensor *op_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype, struct device *device);
+tn_tensor *op_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec);
+tn_tensor *op_dot(tn_context *cx, tn_tensor *input, tn_tensor *tensor);
+tn_tensor *op_vdot(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_outer(tn_context *cx, tn_tensor *input, tn_tensor *vec2);
+tn_tensor *op_addmv(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor *vec,
+                    tn_tensor *beta, tn_tensor *alpha);
+tn_tensor *op_addr(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor *vec2,
+                   tn_tensor *beta, tn_tensor *alpha);
+tn_tensor *op_baddbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                      tn_tensor *beta, tn_tensor *alpha);
+tn_tensor *op_addbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *batch2,
+                     tn_tensor *beta, tn_tensor *alpha);
+tn_tensor *op_bilinear(tn_context *cx, tn_tensor *input1, tn_tensor *input2, tn_tensor *weight,
+                       tn_tensor *bias);
+tn_tensor *op_kron(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_cross(tn_context *cx, tn_tensor *input, tn_tensor *other, const int64_t *dim);
 tn_tensor *op_rand(tn_context *cx, int_list size, tn_generator *generator, tn_dtype dtype,
                    struct device *device);
 tn_tensor *op_randn(tn_context *cx, int_list size, tn_generator *generator, tn_dtype dtype,
@@ -210,6 +306,15 @@ void op_normal_(tn_context *cx, tn_tensor *input, double mean, double std, tn_ge
 tn_tensor *op_multinomial(tn_context *cx, tn_tensor *input, int64_t num_samples, bool replacement,
                           tn_generator *generator);
 tn_tensor *op_dropout(tn_context *cx, tn_tensor *input, double p, bool training);
+tn_tensor *op_flip(tn_context *cx, tn_tensor *input, int_list dims);
+tn_tensor *op_fliplr(tn_context *cx, tn_tensor *input);
+tn_tensor *op_flipud(tn_context *cx, tn_tensor *input);
+tn_tensor *op_rot90(tn_context *cx, tn_tensor *input, int64_t k, int_list dims);
+tn_tensor *op_roll(tn_context *cx, tn_tensor *input, int_list shifts, int_list dims);
+tn_tensor *op_repeat(tn_context *cx, tn_tensor *input, int_list repeats);
+tn_tensor *op_tile(tn_context *cx, tn_tensor *input, int_list dims);
+tn_tensor *op_repeat_interleave(tn_context *cx, tn_tensor *input, tn_tensor *repeats,
+                                const int64_t *dim, const int64_t *output_size);
 typedef struct { tn_tensor *output, *h_n, *c_n; } lstm_result;
 lstm_result op_lstm(tn_context *cx, tn_tensor *input, tensor_list hx, tensor_list params,
                     bool has_biases, int64_t num_layers, double dropout, bool train,
@@ -228,6 +333,46 @@ tn_tensor *op_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target
                              tn_reduction reduction, double beta);
 tn_tensor *op_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
                          tn_reduction reduction, double delta);
+tn_tensor *op_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_reshape_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_expand_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_broadcast_to(tn_context *cx, tn_tensor *input, int_list size);
+tn_list *op_broadcast_tensors(tn_context *cx, tensor_list tensors);
+tn_tensor *op_ravel(tn_context *cx, tn_tensor *input);
+tn_tensor *op_unflatten(tn_context *cx, tn_tensor *input, int64_t dim, int_list sizes);
+tn_tensor *op_movedim(tn_context *cx, tn_tensor *input, int_list source, int_list destination);
+tn_tensor *op_mT(tn_context *cx, tn_tensor *input);
+tn_tensor *op_T(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atleast_1d(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atleast_2d(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atleast_3d(tn_context *cx, tn_tensor *input);
+tn_list *op_meshgrid(tn_context *cx, tensor_list tensors, tn_grid_indexing indexing);
+tn_tensor *op_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                             tn_tensor *src, tn_combination reduce, bool include_self);
+void op_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                        tn_tensor *src, tn_combination reduce, bool include_self);
+tn_tensor *op_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                           tn_tensor *source, tn_combination reduce, bool include_self);
+void op_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                      tn_tensor *source, tn_combination reduce, bool include_self);
+tn_tensor *op_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                        tn_tensor *source, tn_tensor *alpha);
+void op_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                   tn_tensor *source, tn_tensor *alpha);
+tn_tensor *op_index_copy(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                         tn_tensor *source);
+void op_index_copy_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                    tn_tensor *source);
+tn_tensor *op_index_fill(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                         tn_tensor *value);
+void op_index_fill_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
+                    tn_tensor *value);
+tn_tensor *op_select_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t dim,
+                             int64_t index);
+tn_tensor *op_slice_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t dim,
+                            const int64_t *start, const int64_t *end, int64_t step);
+tn_tensor *op_diagonal_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, int64_t offset,
+                               int64_t dim1, int64_t dim2);
 tn_tensor *op_select(tn_context *cx, tn_tensor *input, int64_t dim, int64_t index);
 tn_tensor *op_slice(tn_context *cx, tn_tensor *input, int64_t dim, const int64_t *start,
                     const int64_t *end, int64_t step);
@@ -241,6 +386,23 @@ tn_tensor *op_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_
 tn_tensor *op_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 tn_tensor *op_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 tn_tensor *op_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_list *op_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections, int64_t dim);
+tn_list *op_tensor_split_indices(tn_context *cx, tn_tensor *input, int_list indices, int64_t dim);
+tn_list *op_hsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+tn_list *op_hsplit_indices(tn_context *cx, tn_tensor *input, int_list indices);
+tn_list *op_vsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+tn_list *op_vsplit_indices(tn_context *cx, tn_tensor *input, int_list indices);
+tn_list *op_dsplit(tn_context *cx, tn_tensor *input, int64_t sections);
+tn_list *op_dsplit_indices(tn_context *cx, tn_tensor *input, int_list indices);
+tn_tensor *op_hstack(tn_context *cx, tensor_list tensors);
+tn_tensor *op_vstack(tn_context *cx, tensor_list tensors);
+tn_tensor *op_dstack(tn_context *cx, tensor_list tensors);
+tn_tensor *op_column_stack(tn_context *cx, tensor_list tensors);
+tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors);
+tn_tensor *op_cartesian_prod(tn_context *cx, tensor_list tensors);
+tn_tensor *op_getitem(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors);
+void op_setitem_(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors,
+                 tn_tensor *value);
 tn_tensor *op_view(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_reshape(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_flatten(tn_context *cx, tn_tensor *input, int64_t start_dim, int64_t end_dim);

@@ -1,0 +1,76 @@
+#include "ops/op.h"
+
+/* Each tensor after a change; empty on failure. */
+static tensor_list each(tn_context *cx, tensor_list tensors,
+                        tn_tensor *(*change)(tn_context *cx, tn_tensor *tensor)) {
+  if (tensors.count == 0) store_error(cx, TN_ERROR_ARGUMENT, "it needs at least one tensor");
+  tn_list *changed = list_new(cx, tensors.count);
+  for (int64_t i = 0; i < tensors.count && !failed(cx); i++)
+    list_set(changed, i, change(cx, tensors.at[i]));
+  return tensors_in(failed(cx) ? NULL : changed);
+}
+
+tn_tensor *op_hstack(tn_context *cx, tensor_list tensors) {
+  tensors = each(cx, tensors, tn_atleast_1d);
+  return tensors.at ? tn_cat(cx, ITEMS(tensors), tensors.at[0]->ndim > 1) : NULL;
+}
+
+tn_tensor *op_vstack(tn_context *cx, tensor_list tensors) {
+  tensors = each(cx, tensors, tn_atleast_2d);
+  return tn_cat(cx, ITEMS(tensors), 0);
+}
+
+tn_tensor *op_dstack(tn_context *cx, tensor_list tensors) {
+  tensors = each(cx, tensors, tn_atleast_3d);
+  return tn_cat(cx, ITEMS(tensors), 2);
+}
+
+static tn_tensor *as_columns(tn_context *cx, tn_tensor *tensor) {
+  return tensor->ndim > 1 ? tensor : tn_reshape(cx, tensor, TN_INTS(tensor->numel, 1));
+}
+
+tn_tensor *op_column_stack(tn_context *cx, tensor_list tensors) {
+  tensors = each(cx, tensors, as_columns);
+  return tn_cat(cx, ITEMS(tensors), 1);
+}
+
+static tn_tensor *as_block(tn_context *cx, tn_tensor *tensor) {
+  return require_ndim(cx, tensor, "each tensor", 0, 2) ? tn_atleast_2d(cx, tensor) : NULL;
+}
+
+/* The block of this shape at a corner, which then moves on to the next block's. */
+static tn_tensor *next_block(tn_context *cx, tn_tensor *matrix, int64_t *corner, int_list shape) {
+  for (int64_t d = 0; d < 2; d++) {
+    matrix = tn_narrow(cx, matrix, d, corner[d], shape.at[d]);
+    corner[d] += shape.at[d];
+  }
+  return matrix;
+}
+
+static void block_diag_backward(tn_context *cx, const grad_call *call) {
+  int64_t corner[] = {0, 0};
+  for (int64_t i = 0; i < call->node->input_count; i++)
+    call->input_grads[i] = next_block(cx, call->output_grads[0], corner, input_shape(call, i));
+}
+
+tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors) {
+  if (tensors.count == 0)
+    return tn_empty(cx, TN_INTS(1, 0), TN_FLOAT32, NULL, TN_CONTIGUOUS_FORMAT);
+  tensor_list blocks = each(cx, tensors, as_block);
+  int64_t shape[] = {0, 0}, corner[] = {0, 0};
+  for (int64_t i = 0; i < blocks.count && require_valid_shape(cx, (int_list){shape, 2}); i++) {
+    require_same_device(cx, blocks.at[0], "the first tensor", blocks.at[i], "another");
+    for (int64_t d = 0; d < 2; d++) shape[d] += blocks.at[i]->shape[d];
+  }
+  tn_tensor *result = tn_zeros(cx, shape, 2, result_type(blocks), tensors.at[0]->device->name);
+  for (int64_t i = 0; i < blocks.count && !failed(cx); i++)
+    tensor_copy(cx, next_block(cx, result, corner, shape_of(blocks.at[i])), blocks.at[i]);
+  return record(cx, result, &(derivative){block_diag_backward, blocks});
+}
+
+tn_tensor *op_cartesian_prod(tn_context *cx, tensor_list tensors) {
+  for (int64_t i = 0; i < tensors.count; i++) require_ndim(cx, tensors.at[i], "each tensor", 1, 1);
+  if (tensors.count == 1) return tensors.at[0];
+  tensor_list grids = tensors_in(tn_meshgrid(cx, ITEMS(tensors), TN_GRID_INDEXING_IJ));
+  return tn_flatten(cx, tn_stack(cx, ITEMS(grids), -1), 0, -2);
+}
