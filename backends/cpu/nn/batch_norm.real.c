@@ -163,6 +163,18 @@ static bool prepare(const tn_launch *launch, norm_job *job, const tn_operand *in
   return true;
 }
 
+/* Distances from an infinite element are NaN, where the mean itself may be infinite. */
+static double plain_mean(const tn_operand *input, int64_t channel) {
+  const real *x = (const real *)input->data + channel * input->strides[1];
+  double sum = 0;
+  for (int64_t n = 0; n < input->shape[0]; n++) {
+    for (int64_t i = 0; i < input->shape[2]; i++) {
+      sum += x[n * input->strides[0] + i * input->strides[2]];
+    }
+  }
+  return sum / (double)(input->shape[0] * input->shape[2]);
+}
+
 static void measure_batch(norm_job *job, const tn_batch_norm_args *args) {
   real *means = args->mean->data, *rstds = args->rstd->data;
   real *running_mean = cpu_data(args->running_mean), *running_var = cpu_data(args->running_var);
@@ -173,6 +185,7 @@ static void measure_batch(norm_job *job, const tn_batch_norm_args *args) {
     double shift = job->sums[c] / count, mean = job->center[c] + shift;
     double variance = job->sums[job->padded + c] / count - shift * shift;
     if (variance < 0) variance = 0;
+    if (isnan(mean)) mean = plain_mean(args->input, c);
     means[c] = (real)mean;
     rstds[c] = (real)(1 / sqrt(variance + args->eps));
     if (running_mean) running_mean[c] = (real)(momentum * mean + (1 - momentum) * running_mean[c]);
