@@ -19,6 +19,7 @@ _TORCH_CONSTANTS = ("tn_dtype", "tn_memory_format")
 @dataclass(frozen=True)
 class Options:
     gradients: bool = True  # of each floating input that PyTorch differentiates
+    learned: tuple[str, ...] = ()  # `Tensor!` arguments that take a gradient all the same
     round_once: bool = True  # half inputs expect the float32 result, rounded
     values: bool = True  # False checks only dtypes and shapes
     strides: bool = False  # checks the outputs' strides, as is always done for views
@@ -114,7 +115,7 @@ class Recording:
 
     def _run(self, widen: bool) -> _Run:
         first = self.entry.names[0]
-        buffers = self._buffers()
+        buffers = set(self._buffers()) - set(self.options.learned)
         tensors, leaves = {}, {}
         for place, recipe in self.recipes.items():
             tensor = recipe.build(self._seed(*place))[0]
