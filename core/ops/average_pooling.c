@@ -1,5 +1,5 @@
 #include "ops/fused.h"
-#include "ops/windows.h"
+#include "ops/max_pooling.h"
 
 struct avg_pool {
   struct windows windows;
@@ -87,8 +87,10 @@ static tn_tensor *avg_pool(tn_context *cx, int64_t rank, tn_tensor *input, int_l
   if (divisor && *divisor == 0) return fail(cx, TN_ERROR_ARGUMENT, "divisor_override cannot be 0");
   struct avg_pool pool = {.count_include_pad = count_include_pad,
                           .divisor = divisor ? *divisor : 0};
-  if (!pooling_windows(cx, &pool.windows, input, rank, size, stride, padding, INTS(1), ceil_mode))
+  if (!require_floating_or(cx, input, TN_INT64) ||
+      !pooling_windows(cx, &pool.windows, input, rank, size, stride, padding, INTS(1), ceil_mode)) {
     return NULL;
+  }
   return pool_windows(cx, input, pool);
 }
 
@@ -140,6 +142,10 @@ static tn_tensor *lp_pool(tn_context *cx, int64_t rank, tn_tensor *input, double
   if (!require_floating(cx, input, "input") ||
       !pooling_windows(cx, &pool.windows, input, rank, size, stride, INTS(0), INTS(1), ceil_mode)) {
     return NULL;
+  }
+  if (isinf(p)) {
+    double sign = copysign(1, p);
+    return scaled(cx, max_pool(cx, scaled(cx, tn_abs(cx, input), sign), &pool.windows), sign);
   }
   tn_tensor *powers = tn_pow(cx, widened(cx, input), real(cx, p));
   if (!powers) return NULL;

@@ -1,14 +1,11 @@
-#include <float.h>
-
 #include "ops/fused.h"
 #include "ops/normalization.h"
 
-/* The input as [batch, channels, length]. */
 struct batch_norm {
-  int64_t batch, channels, length;
-  tn_memory_format format;
   bool training;
   double momentum, eps;
+  int64_t batch, channels, length; /* the input's shape, with its spatial dimensions merged */
+  tn_memory_format format;
 };
 
 /* The op's tensors, and what its node saves: out of training, MEAN and RSTD are constants. */
@@ -151,7 +148,8 @@ static tn_tensor *unfused_batch_norm(tn_context *cx, tn_tensor *input, struct ru
 /* The checks that the two ops share. In training they claim the running statistics for writing. */
 static bool accept_channel_arguments(tn_context *cx, tn_tensor *input, struct running running,
                                      tn_tensor *weight, tn_tensor *bias, bool training) {
-  int_list channels = sublist(shape_of(input), 1, 2);
+  if (!require_ndim(cx, input, "input", 2, TN_MAX_DIMS)) return false;
+  int_list channels = INTS(input->shape[1]);
   if (!require_floating(cx, input, "input") ||
       !require_parameter(cx, running.mean, "running_mean", input, channels) ||
       !require_parameter(cx, running.variance, "running_var", input, channels) ||
@@ -170,29 +168,72 @@ static bool accept_channel_arguments(tn_context *cx, tn_tensor *input, struct ru
   return !training || (begin_write(cx, running.mean) && begin_write(cx, running.variance));
 }
 
+static tn_tensor *batch_norm(tn_context *cx, tn_tensor *input, struct running running,
+                             tn_tensor *weight, tn_tensor *bias, struct batch_norm norm) {
+  if (failed(cx)) return NULL;
+  norm.batch = input->shape[0];
+  norm.channels = input->shape[1];
+  norm.length = product(sublist(shape_of(input), 2, input->ndim));
+  norm.format = suggested_format(input);
+  tn_tensor *output = fused_batch_norm(cx, input, running, weight, bias, norm);
+  return output ? output : unfused_batch_norm(cx, input, running, weight, bias, norm);
+}
+
+/* Whether statistics over this many values of the input have a variance. */
+static bool require_several(tn_context *cx, int64_t count, const tn_tensor *input) {
+  return count != 1 ||
+         refuse(cx, TN_ERROR_SHAPE,
+                "training needs more than 1 value per channel, but input's shape is %s",
+                SHAPE_TEXT(input));
+}
+
 tn_tensor *op_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
                          tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias, bool training,
                          double momentum, double eps) {
+  if (same_ints(shape_of(input), INTS(0))) return tn_clone(cx, input, TN_PRESERVE_FORMAT);
   struct running running = {running_mean, running_var};
-  if (!require_ndim(cx, input, "input", 2, TN_MAX_DIMS) ||
-      !require_between(cx, eps, training ? DBL_MIN : 0, INFINITY, "eps") ||
-      !accept_channel_arguments(cx, input, running, weight, bias, training)) {
-    return NULL;
+  if (!accept_channel_arguments(cx, input, running, weight, bias, training)) return NULL;
+  if (training ? eps <= 0 : eps < 0) {
+    return fail(cx, TN_ERROR_ARGUMENT, "eps must be positive, or out of training 0, but is %g",
+                eps);
   }
-  struct batch_norm norm = {
-      .batch = input->shape[0],
-      .channels = input->shape[1],
-      .length = product(sublist(shape_of(input), 2, input->ndim)),
-      .format = suggested_format(input),
-      .training = training,
-      .momentum = momentum,
-      .eps = eps,
-  };
-  if (training && norm.batch * norm.length == 1) {
-    return fail(cx, TN_ERROR_SHAPE,
-                "training needs more than 1 value per channel, but input's shape is %s",
-                SHAPE_TEXT(input));
+  int64_t count = input->shape[0] * product(sublist(shape_of(input), 2, input->ndim));
+  if (training && !require_several(cx, count, input)) return NULL;
+  return batch_norm(cx, input, running, weight, bias, (struct batch_norm){training, momentum, eps});
+}
+
+/* A new tensor that has the channels' values once for each example. NULL passes through. */
+static tn_tensor *for_each_example(tn_context *cx, tn_tensor *values, int64_t batch) {
+  if (!values) return NULL;
+  tn_tensor *rows = tn_expand(cx, widened(cx, values), TN_INTS(batch, -1));
+  return tn_flatten(cx, tn_clone(cx, rows, TN_CONTIGUOUS_FORMAT), 0, 1);
+}
+
+static void average_examples(tn_context *cx, tn_tensor *statistic, tn_tensor *repeated,
+                             int64_t batch) {
+  tn_tensor *rows = tn_reshape(cx, repeated, TN_INTS(batch, statistic->numel));
+  tensor_copy(cx, statistic, tn_mean(cx, rows, TN_INTS(0), false, TN_DTYPE_DEFAULT));
+}
+
+/* The examples become further channels of a batch of one. */
+tn_tensor *op_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
+                            tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias,
+                            bool use_input_stats, double momentum, double eps) {
+  struct running running = {running_mean, running_var};
+  struct batch_norm norm = {use_input_stats, momentum, eps};
+  if (!accept_channel_arguments(cx, input, running, weight, bias, use_input_stats)) return NULL;
+  if (!use_input_stats) return batch_norm(cx, input, running, weight, bias, norm);
+  int64_t batch = input->shape[0], length = product(sublist(shape_of(input), 2, input->ndim));
+  if (!require_several(cx, length, input)) return NULL;
+
+  struct running repeated = {for_each_example(cx, running_mean, batch),
+                             for_each_example(cx, running_var, batch)};
+  tn_tensor *planes = tn_reshape(cx, input, TN_INTS(1, batch * input->shape[1], length));
+  planes = batch_norm(cx, planes, repeated, for_each_example(cx, weight, batch),
+                      for_each_example(cx, bias, batch), norm);
+  if (running_mean && input->numel > 0) {
+    average_examples(cx, running_mean, repeated.mean, batch);
+    average_examples(cx, running_var, repeated.variance, batch);
   }
-  tn_tensor *output = fused_batch_norm(cx, input, running, weight, bias, norm);
-  return output ? output : unfused_batch_norm(cx, input, running, weight, bias, norm);
+  return tn_reshape(cx, planes, ITEMS(shape_of(input)));
 }

@@ -11,17 +11,13 @@ struct class_loss {
 /* The input is [rows, classes], and the target int64 [rows]. */
 enum { INPUT, TARGET, WEIGHT, TOTAL_WEIGHT, STATISTICS };
 
-static tn_tensor *total(tn_context *cx, tn_tensor *x) {
-  return tn_sum(cx, x, TN_NONE, false, TN_DTYPE_DEFAULT);
-}
-
 /* The loss of each row of log-probabilities, reduced. */
 static tn_tensor *negative_log_likelihood(tn_context *cx, tn_tensor *logs, tn_tensor *target,
                                           tn_tensor *weight, const struct class_loss *loss) {
   tn_tensor *counts = tn_ne(cx, target, whole(cx, loss->ignore_index));
   tn_tensor *classes = only_where(cx, counts, target);
   tn_tensor *shares = weight ? only_where(cx, counts, tn_gather(cx, weight, 0, classes)) : counts;
-  if (weight) logs = times(cx, logs, weight);
+  logs = weighted(cx, logs, weight);
   tn_tensor *likelihoods =
       tn_squeeze(cx, tn_gather(cx, logs, 1, tn_unsqueeze(cx, classes, 1)), TN_INTS(1));
   if (loss->label_smoothing > 0) {
@@ -161,7 +157,7 @@ static tn_tensor *against_probabilities(tn_context *cx, tn_tensor *input, tn_ten
     shares = shifted(cx, scaled(cx, shares, 1 - loss.label_smoothing),
                      loss.label_smoothing / (double)input->shape[dim]);
   }
-  if (weight) shares = times(cx, shares, along_channels(cx, weight, input->ndim));
+  shares = weighted(cx, shares, along_channels(cx, weight, input->ndim));
   tn_tensor *losses =
       tn_neg(cx, tn_sum(cx, times(cx, logs, shares), TN_INTS(dim), false, TN_DTYPE_DEFAULT));
   return reduced(cx, losses, loss.reduction, result_type(TENSORS(input, target)));

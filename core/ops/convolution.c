@@ -258,7 +258,7 @@ static bool reverse_windows(tn_context *cx, struct windows *windows, const tn_te
 static tn_tensor *transposed_convolution(tn_context *cx, struct arguments given,
                                          int_list output_padding) {
   struct convolution conv;
-  if (!describe(cx, &conv, &given, true) ||
+  if (!require_floating_or(cx, given.input, TN_INT64) || !describe(cx, &conv, &given, true) ||
       !reverse_windows(cx, &conv.windows, given.input, output_padding)) {
     return NULL;
   }

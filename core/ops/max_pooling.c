@@ -1,5 +1,6 @@
+#include "ops/max_pooling.h"
+
 #include "ops/fused.h"
-#include "ops/windows.h"
 
 /* The winners' indices are int32 from the kernel, and int64 from the composition. */
 struct pooled {
@@ -79,8 +80,8 @@ static struct pooled compose_max_pool(tn_context *cx, tn_tensor *images, int_lis
   tn_tensor *planes = padded_planes(cx, images, lowest);
   tn_tensor *winners = find_winners(cx, planes, &pool.windows);
   tn_tensor *output = tn_reshape(cx, tn_gather(cx, planes, 2, winners), ITEMS(shape));
-  return (struct pooled){tn_contiguous(cx, output, pool.format),
-                         tensor_reshaped(cx, winners, shape)};
+  tn_tensor *indices = tensor_in_format(cx, tensor_reshaped(cx, winners, shape), pool.format);
+  return (struct pooled){tn_contiguous(cx, output, pool.format), indices};
 }
 
 static struct pooled pool_windows(tn_context *cx, tn_tensor *input, const struct windows *windows,
@@ -94,6 +95,10 @@ static struct pooled pool_windows(tn_context *cx, tn_tensor *input, const struct
   pooled.indices = wants_indices ? tensor_as(cx, pooled.indices, TN_INT64) : NULL;
   return (struct pooled){batched_as(cx, pooled.output, input, windows->rank),
                          batched_as(cx, pooled.indices, input, windows->rank)};
+}
+
+tn_tensor *max_pool(tn_context *cx, tn_tensor *input, const struct windows *windows) {
+  return pool_windows(cx, input, windows, false).output;
 }
 
 /* Fills in the windows' `extent`: the size that was pooled, or one within a stride of it. */
@@ -146,7 +151,7 @@ static tn_tensor *max_unpool(tn_context *cx, int64_t rank, tn_tensor *input, tn_
                                   bool ceil_mode) {                                                \
     struct windows windows;                                                                        \
     pooling_windows(cx, &windows, input, rank, kernel_size, stride, padding, dilation, ceil_mode); \
-    return pool_windows(cx, input, &windows, false).output;                                        \
+    return max_pool(cx, input, &windows);                                                          \
   }                                                                                                \
   max_pool##rank##d_with_indices_result op_max_pool##rank##d_with_indices(                         \
       tn_context *cx, tn_tensor *input, int_list kernel_size, int_list stride, int_list padding,   \
@@ -160,7 +165,7 @@ static tn_tensor *max_unpool(tn_context *cx, int64_t rank, tn_tensor *input, tn_
                                            int_list output_size) {                                 \
     struct windows windows;                                                                        \
     adaptive_windows(cx, &windows, input, rank, output_size);                                      \
-    return pool_windows(cx, input, &windows, false).output;                                        \
+    return max_pool(cx, input, &windows);                                                          \
   }                                                                                                \
   adaptive_max_pool##rank##d_with_indices_result op_adaptive_max_pool##rank##d_with_indices(       \
       tn_context *cx, tn_tensor *input, int_list output_size) {                                    \

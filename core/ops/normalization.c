@@ -118,3 +118,59 @@ tn_tensor *op_layer_norm(tn_context *cx, tn_tensor *input, int_list normalized_s
   tn_tensor *output = fused_layer_norm(cx, input, weight, bias, norm);
   return output ? output : composed(cx, compose_layer_norm, TENSORS(input, weight, bias).at, &norm);
 }
+
+tn_tensor *op_rms_norm(tn_context *cx, tn_tensor *input, int_list normalized_shape,
+                       tn_tensor *weight, const double *eps) {
+  if (!require_floating(cx, input, "input") ||
+      !require_trailing_shape(cx, input, normalized_shape) ||
+      !require_shape(cx, weight, "weight", normalized_shape)) {
+    return NULL;
+  }
+  double epsilon = input->dtype == TN_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+  dim_array dims = last_dims(normalized_shape.count);
+  tn_tensor *x = widened(cx, input);
+  tn_tensor *mean_square = tn_mean(cx, tn_square(cx, x), ITEMS(dims), true, TN_DTYPE_DEFAULT);
+  x = times(cx, x, inverse_deviation(cx, mean_square, eps ? *eps : epsilon));
+  return cast(cx, affine(cx, x, weight, NULL), input->dtype);
+}
+
+tn_tensor *op_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, tn_tensor *weight,
+                         tn_tensor *bias, double eps) {
+  if (!require_floating(cx, input, "input") || !require_ndim(cx, input, "input", 2, TN_MAX_DIMS) ||
+      !require_at_least(cx, num_groups, 1, "num_groups") ||
+      !require_parameter(cx, weight, "weight", input, INTS(input->shape[1])) ||
+      !require_parameter(cx, bias, "bias", input, INTS(input->shape[1]))) {
+    return NULL;
+  }
+  if (input->shape[1] % num_groups != 0) {
+    return fail(cx, TN_ERROR_SHAPE,
+                "the channels of input of shape %s cannot be split into %" PRId64 " groups",
+                SHAPE_TEXT(input), num_groups);
+  }
+  int64_t width = product(sublist(shape_of(input), 1, input->ndim)) / num_groups;
+  if (input->shape[0] * width == 1) {
+    return fail(cx, TN_ERROR_SHAPE, "it needs more than 1 value per group, but input's shape is %s",
+                SHAPE_TEXT(input));
+  }
+  tn_tensor *groups =
+      tn_reshape(cx, widened(cx, input), TN_INTS(input->shape[0], num_groups, width));
+  tn_tensor *x = tn_reshape(cx, tn_layer_norm(cx, groups, TN_INTS(width), NULL, NULL, eps),
+                            ITEMS(shape_of(input)));
+  x = affine(cx, x, along_channels(cx, weight, input->ndim), along_channels(cx, bias, input->ndim));
+  return tn_to(cx, x, NULL, input->dtype, false, false, suggested_format(input));
+}
+
+tn_tensor *op_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size, double alpha,
+                                  double beta, double k) {
+  if (!require_ndim(cx, input, "input", 3, TN_MAX_DIMS) || !require_at_least(cx, size, 1, "size"))
+    return NULL;
+  if (input->numel == 0) return tn_clone(cx, input, TN_PRESERVE_FORMAT);
+  /* The channels become the rows of an image, which is pooled downward. */
+  tn_tensor *x = widened(cx, input);
+  tn_tensor *squares = tn_flatten(cx, times(cx, x, x), 2, -1);
+  tn_tensor *means = tn_avg_pool2d(cx, squares, TN_INTS(size, 1), TN_INTS(1), TN_INTS(size / 2, 0),
+                                   false, true, NULL);
+  means = tn_reshape(cx, tn_narrow(cx, means, 1, 0, input->shape[1]), ITEMS(shape_of(input)));
+  tn_tensor *divisor = tn_pow(cx, shifted(cx, scaled(cx, means, alpha), k), real(cx, beta));
+  return cast(cx, over(cx, x, divisor), float_result_type(TENSORS(input)));
+}

@@ -33,22 +33,29 @@ tn_tensor *op_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
   return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
 }
 
-tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction) {
-  tn_tensor *losses = tn_abs(cx, difference(cx, input, target));
-  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction,
+                      tn_tensor *weight) {
+  if (!require_shape(cx, weight, "weight", shape_of(input))) return NULL;
+  tn_tensor *losses = weighted(cx, tn_abs(cx, difference(cx, input, target)), weight);
+  if (weight && reduction == TN_REDUCTION_MEAN)
+    losses = over(cx, total(cx, losses), total(cx, widened(cx, weight)));
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, target, weight)));
 }
 
 tn_tensor *op_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
                              tn_reduction reduction, double beta) {
   if (!require_between(cx, beta, 0, INFINITY, "beta")) return NULL;
-  if (beta == 0) return op_l1_loss(cx, input, target, reduction);
+  if (beta == 0) return op_l1_loss(cx, input, target, reduction, NULL);
   tn_tensor *losses = over(cx, huber(cx, difference(cx, input, target), beta), real(cx, beta));
   return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
 }
 
 tn_tensor *op_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
-                         tn_reduction reduction, double delta) {
+                         tn_reduction reduction, double delta, tn_tensor *weight) {
+  if (!require_floating(cx, input, "input") ||
+      !require_shape(cx, weight, "weight", shape_of(input)))
+    return NULL;
   if (!(delta > 0)) return fail(cx, TN_ERROR_ARGUMENT, "delta must be positive, but is %g", delta);
-  tn_tensor *losses = huber(cx, difference(cx, input, target), delta);
-  return reduced(cx, losses, reduction, result_type(TENSORS(input, target)));
+  tn_tensor *losses = weighted(cx, huber(cx, difference(cx, input, target), delta), weight);
+  return reduced(cx, losses, reduction, result_type(TENSORS(input, weight)));
 }

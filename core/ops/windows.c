@@ -54,6 +54,12 @@ bool count_windows(tn_context *cx, struct windows *windows, bool ceil_mode) {
   return !failed(cx);
 }
 
+bool require_floating_or(tn_context *cx, const tn_tensor *input, tn_dtype other) {
+  if (is_floating(input->dtype) || input->dtype == other) return !failed(cx);
+  return refuse(cx, TN_ERROR_DTYPE, "input must be floating point or %s, but is %s",
+                tn_dtype_name(other), DTYPE_TEXT(input));
+}
+
 bool require_images(tn_context *cx, const tn_tensor *input, int64_t rank) {
   if (!require_ndim(cx, input, "input", rank + 1, rank + 2)) return false;
   return product(sublist(shape_of(input), input->ndim - rank - 1, input->ndim)) > 0 ||
@@ -83,11 +89,12 @@ bool adaptive_windows(tn_context *cx, struct windows *windows, const tn_tensor *
   *windows = (struct windows){rank};
   if (!require_ndim(cx, input, "input", rank + 1, rank + 2) ||
       !require_floating(cx, input, "input") ||
-      !read_spatial(cx, output_size, "output_size", rank, 0, windows->count)) {
+      !read_spatial(cx, output_size, "output_size", rank, -1, windows->count)) {
     return false;
   }
   take_extents(windows, shape_of(input));
   for (int64_t d = 0; d < rank; d++) {
+    if (windows->count[d] == -1) windows->count[d] = windows->extent[d];
     int64_t extent = windows->extent[d], count = windows->count[d];
     if (extent == 0) {
       return refuse(cx, TN_ERROR_SHAPE, "input's images are empty: its shape is %s",

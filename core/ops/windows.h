@@ -39,6 +39,9 @@ static inline int64_t window_span(const struct windows *windows, int64_t d) {
 /* Fills in `count`, and fails if no window fits. With ceil_mode the last may hang over the end. */
 bool count_windows(tn_context *cx, struct windows *windows, bool ceil_mode);
 
+/* Whether input is floating-point, or of the one other dtype that an op takes. */
+bool require_floating_or(tn_context *cx, const tn_tensor *input, tn_dtype other);
+
 /* Whether input is images with `rank` spatial dimensions, or one image; only its batch may be
  * empty. */
 bool require_images(tn_context *cx, const tn_tensor *input, int64_t rank);

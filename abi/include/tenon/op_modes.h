@@ -26,4 +26,34 @@ enum {
   TN_CONV_PADDING_SAME = 1,  /* so that the output has the input's size */
 };
 
+/* How tn_interpolate finds a value between the input's. */
+typedef int32_t tn_interpolation;
+enum {
+  TN_INTERPOLATION_NEAREST = 0,       /* the pixel under the output pixel's first corner */
+  TN_INTERPOLATION_NEAREST_EXACT = 1, /* the pixel under its centre */
+  TN_INTERPOLATION_LINEAR = 2,        /* one spatial dimension */
+  TN_INTERPOLATION_BILINEAR = 3,      /* two */
+  TN_INTERPOLATION_TRILINEAR = 4,     /* three */
+  TN_INTERPOLATION_BICUBIC = 5,       /* two */
+  TN_INTERPOLATION_AREA = 6,          /* adaptive average pooling */
+  TN_INTERPOLATION_LANCZOS = 7,       /* two, and only with antialias */
+};
+
+/* How tn_embedding_bag combines the rows of a bag. */
+typedef int32_t tn_bag_mode;
+enum {
+  TN_BAG_MODE_SUM = 0,
+  TN_BAG_MODE_MEAN = 1,
+  TN_BAG_MODE_MAX = 2,
+};
+
+/* How tn_kl_div combines its elements: as a tn_reduction says, or by the batch. */
+typedef int32_t tn_kl_reduction;
+enum {
+  TN_KL_REDUCTION_NONE = 0,
+  TN_KL_REDUCTION_MEAN = 1,
+  TN_KL_REDUCTION_SUM = 2,
+  TN_KL_REDUCTION_BATCHMEAN = 3, /* the sum over the first extent, which is the true divergence */
+};
+
 #endif

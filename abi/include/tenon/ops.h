@@ -172,17 +172,17 @@ TN_API TN_BLOCKS tn_tensor *tn_avg_pool3d(tn_context *cx, tn_tensor *input,
                                           bool ceil_mode, bool count_include_pad,
                                           TN_NULLABLE const int64_t *divisor_override);
 
-/* avg_pool1d with windows that give the output this size. */
+/* avg_pool1d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool1d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
 
-/* avg_pool2d with windows that give the output this size. */
+/* avg_pool2d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool2d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
 
-/* avg_pool3d with windows that give the output this size. */
+/* avg_pool3d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_avg_pool3d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
@@ -220,6 +220,15 @@ TN_API TN_BLOCKS tn_tensor *tn_batch_norm(tn_context *cx, tn_tensor *input,
                                           TN_NULLABLE tn_tensor *weight,
                                           TN_NULLABLE tn_tensor *bias, bool training,
                                           double momentum, double eps);
+
+/* batch_norm of each example by itself; the running statistics move toward the examples'
+ * average. Defaults: use_input_stats=true, momentum=0.1, eps=1e-5. */
+TN_API TN_BLOCKS tn_tensor *tn_instance_norm(tn_context *cx, tn_tensor *input,
+                                             TN_NULLABLE tn_tensor *running_mean,
+                                             TN_NULLABLE tn_tensor *running_var,
+                                             TN_NULLABLE tn_tensor *weight,
+                                             TN_NULLABLE tn_tensor *bias, bool use_input_stats,
+                                             double momentum, double eps);
 
 /* ==============================================================================================
  * Losses for choosing one class among several. input is [classes] or [batch, classes, ...]. */
@@ -474,6 +483,25 @@ TN_API TN_BLOCKS tn_tensor *tn_triu(tn_context *cx, tn_tensor *input, int64_t di
 TN_API TN_BLOCKS void tn_triu_(tn_context *cx, tn_tensor *input, int64_t diagonal);
 
 /* ==============================================================================================
+ * Directions of vectors, and distances between them. */
+
+/* input over its p-norm along the dimensions, or over eps if that is larger. Defaults: p=2.0,
+ * dim=[1], eps=1e-12. */
+TN_API TN_BLOCKS tn_tensor *tn_normalize(tn_context *cx, tn_tensor *input, double p,
+                                         TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                         double eps);
+
+/* The cosine of the angle between vectors along a dimension. No length counts as less than eps.
+ * Defaults: dim=1, eps=1e-8. */
+TN_API TN_BLOCKS tn_tensor *tn_cosine_similarity(tn_context *cx, tn_tensor *x1, tn_tensor *x2,
+                                                 int64_t dim, double eps);
+
+/* The p-norm of x1 - x2 + eps along the last dimension. Defaults: p=2.0, eps=1e-6,
+ * keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_pairwise_distance(tn_context *cx, tn_tensor *x1, tn_tensor *x2,
+                                                 double p, double eps, bool keepdim);
+
+/* ==============================================================================================
  * Random values in the shape of a tensor, as abi/random.md specifies them. */
 
 /* Uniform on [0, 1). Defaults: memory_format=preserve_format. */
@@ -531,6 +559,46 @@ TN_API TN_BLOCKS void tn_random_(tn_context *cx, tn_tensor *input, int64_t from,
                                  TN_NULLABLE tn_generator *generator);
 
 /* ==============================================================================================
+ * Dropout of whole channels, and for self-normalising networks. Each draws as `dropout` does on
+ * a tensor with one element for each thing that it may drop. */
+
+/* Drops whole channels of [batch, channels, length], or of one such example. Defaults: p=0.5,
+ * training=true. */
+TN_API TN_BLOCKS tn_tensor *tn_dropout1d(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* tn_dropout1d, with the result written into input. Defaults: p=0.5, training=true. */
+TN_API TN_BLOCKS void tn_dropout1d_(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* Drops whole channels of [batch, channels, ...]. Defaults: p=0.5, training=true. */
+TN_API TN_BLOCKS tn_tensor *tn_dropout2d(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* tn_dropout2d, with the result written into input. Defaults: p=0.5, training=true. */
+TN_API TN_BLOCKS void tn_dropout2d_(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* Drops whole channels of [batch, channels, depth, height, width], or of one such example.
+ * Defaults: p=0.5, training=true. */
+TN_API TN_BLOCKS tn_tensor *tn_dropout3d(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* tn_dropout3d, with the result written into input. Defaults: p=0.5, training=true. */
+TN_API TN_BLOCKS void tn_dropout3d_(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* Sets elements to the lowest value of SELU, then restores mean 0 and variance 1. Defaults:
+ * p=0.5, training=false. */
+TN_API TN_BLOCKS tn_tensor *tn_alpha_dropout(tn_context *cx, tn_tensor *input, double p,
+                                             bool training);
+
+/* tn_alpha_dropout, with the result written into input. Defaults: p=0.5, training=false. */
+TN_API TN_BLOCKS void tn_alpha_dropout_(tn_context *cx, tn_tensor *input, double p, bool training);
+
+/* alpha_dropout of whole channels of [batch, channels, ...]. Defaults: p=0.5, training=false. */
+TN_API TN_BLOCKS tn_tensor *tn_feature_alpha_dropout(tn_context *cx, tn_tensor *input, double p,
+                                                     bool training);
+
+/* tn_feature_alpha_dropout, with the result written into input. Defaults: p=0.5, training=false. */
+TN_API TN_BLOCKS void tn_feature_alpha_dropout_(tn_context *cx, tn_tensor *input, double p,
+                                                bool training);
+
+/* ==============================================================================================
  * Looking up rows of a table. */
 
 /* The rows of weight that input names. With max_norm, longer ones are first shrunk in weight
@@ -539,6 +607,21 @@ TN_API TN_BLOCKS tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_te
                                          TN_NULLABLE const int64_t *padding_idx,
                                          TN_NULLABLE const double *max_norm, double norm_type,
                                          bool scale_grad_by_freq);
+
+/* Combines the embeddings of each row of a matrix, or of each run of a vector that an offset
+ * starts. Defaults: norm_type=2.0, scale_grad_by_freq=false, mode=mean,
+ * include_last_offset=false. */
+TN_API TN_BLOCKS tn_tensor *tn_embedding_bag(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                             TN_NULLABLE tn_tensor *offsets,
+                                             TN_NULLABLE const double *max_norm, double norm_type,
+                                             bool scale_grad_by_freq, tn_bag_mode mode,
+                                             TN_NULLABLE tn_tensor *per_sample_weights,
+                                             bool include_last_offset,
+                                             TN_NULLABLE const int64_t *padding_idx);
+
+/* int64 rows that are 1 at each class and 0 elsewhere; -1 classes is one more than the largest.
+ * Defaults: num_classes=-1. */
+TN_API TN_BLOCKS tn_tensor *tn_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes);
 
 /* ==============================================================================================
  * New tensors. The dtype is float32 unless the op says otherwise, and the device is the
@@ -655,6 +738,19 @@ TN_API TN_BLOCKS void tn_put_(tn_context *cx, tn_tensor *input, tn_tensor *index
 /* As gather, but the two broadcast; by default both are flattened. */
 TN_API TN_BLOCKS tn_tensor *tn_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indices,
                                               TN_NULLABLE const int64_t *dim);
+
+/* ==============================================================================================
+ * Resizing images. */
+
+/* Resamples [batch, channels, spatial...], with one to three spatial dimensions, to a size or by
+ * a factor. Defaults: mode=nearest, align_corners=false, recompute_scale_factor=false,
+ * antialias=false. */
+TN_API TN_BLOCKS tn_tensor *tn_interpolate(tn_context *cx, tn_tensor *input,
+                                           TN_NULLABLE const int64_t *size, int64_t size_count,
+                                           TN_NULLABLE const double *scale_factor,
+                                           int64_t scale_factor_count, tn_interpolation mode,
+                                           bool align_corners, bool recompute_scale_factor,
+                                           bool antialias);
 
 /* ==============================================================================================
  * Joining tensors. */
@@ -867,17 +963,17 @@ TN_API TN_BLOCKS void tn_max_pool3d_with_indices(tn_context *cx, tn_tensor *inpu
                                                  TN_NULLABLE TN_OUT tn_tensor **output,
                                                  TN_NULLABLE TN_OUT tn_tensor **indices);
 
-/* max_pool1d with windows that give the output this size. */
+/* max_pool1d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool1d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
 
-/* max_pool2d with windows that give the output this size. */
+/* max_pool2d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool2d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
 
-/* max_pool3d with windows that give the output this size. */
+/* max_pool3d with windows that give the output this size, in which -1 keeps an extent. */
 TN_API TN_BLOCKS tn_tensor *tn_adaptive_max_pool3d(tn_context *cx, tn_tensor *input,
                                                    const int64_t *output_size,
                                                    int64_t output_size_count);
@@ -941,6 +1037,25 @@ TN_API TN_BLOCKS tn_tensor *tn_layer_norm(tn_context *cx, tn_tensor *input,
                                           TN_NULLABLE tn_tensor *weight,
                                           TN_NULLABLE tn_tensor *bias, double eps);
 
+/* Divides the last dimensions by their root mean square. eps is by default the wide dtype's
+ * epsilon. */
+TN_API TN_BLOCKS tn_tensor *tn_rms_norm(tn_context *cx, tn_tensor *input,
+                                        const int64_t *normalized_shape,
+                                        int64_t normalized_shape_count,
+                                        TN_NULLABLE tn_tensor *weight,
+                                        TN_NULLABLE const double *eps);
+
+/* Gives each group of channels mean 0 and variance 1, then applies each channel's weight and
+ * bias. Defaults: eps=1e-5. */
+TN_API TN_BLOCKS tn_tensor *tn_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups,
+                                          TN_NULLABLE tn_tensor *weight,
+                                          TN_NULLABLE tn_tensor *bias, double eps);
+
+/* input / (k + alpha * the mean square of the `size` nearest channels)^beta. Defaults:
+ * alpha=1e-4, beta=0.75, k=1.0. */
+TN_API TN_BLOCKS tn_tensor *tn_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size,
+                                                   double alpha, double beta, double k);
+
 /* ==============================================================================================
  * Ops that find or sort by size. NaN is larger than every number, and wins a minimum too. */
 
@@ -986,6 +1101,27 @@ TN_API TN_BLOCKS tn_tensor *tn_pad(tn_context *cx, tn_tensor *input, const int64
  * compute_mode=use_mm_for_euclid_dist_if_necessary. */
 TN_API TN_BLOCKS tn_tensor *tn_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
                                      tn_cdist_mode compute_mode);
+
+/* ==============================================================================================
+ * Between images, [batch, channels, height, width], and the columns that hold their windows,
+ * [batch, channels * places in a window, windows]. The batch may be left out. */
+
+/* Copies each window into a column. PyTorch calls this nn.functional.unfold. Defaults:
+ * dilation=[1], padding=[0], stride=[1]. */
+TN_API TN_BLOCKS tn_tensor *tn_im2col(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                                      int64_t kernel_size_count, const int64_t *dilation,
+                                      int64_t dilation_count, const int64_t *padding,
+                                      int64_t padding_count, const int64_t *stride,
+                                      int64_t stride_count);
+
+/* The adjoint of im2col: adds each column into its window of images of this size. Defaults:
+ * dilation=[1], padding=[0], stride=[1]. */
+TN_API TN_BLOCKS tn_tensor *tn_fold(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                                    int64_t output_size_count, const int64_t *kernel_size,
+                                    int64_t kernel_size_count, const int64_t *dilation,
+                                    int64_t dilation_count, const int64_t *padding,
+                                    int64_t padding_count, const int64_t *stride,
+                                    int64_t stride_count);
 
 /* ==============================================================================================
  * New tensors with regular contents, by default on the context's default device. */
@@ -1224,19 +1360,21 @@ TN_API TN_BLOCKS tn_tensor *tn_any(tn_context *cx, tn_tensor *input, TN_NULLABLE
 TN_API TN_BLOCKS tn_tensor *tn_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
                                         tn_reduction reduction);
 
-/* The absolute difference. Defaults: reduction=mean. */
+/* The absolute difference. With a weight for each element, the mean is weighted. Defaults:
+ * reduction=mean. */
 TN_API TN_BLOCKS tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
-                                       tn_reduction reduction);
+                                       tn_reduction reduction, TN_NULLABLE tn_tensor *weight);
 
 /* The absolute difference less beta / 2, rounded off by a parabola below beta. Defaults:
  * reduction=mean, beta=1.0. */
 TN_API TN_BLOCKS tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
                                               tn_reduction reduction, double beta);
 
-/* Half the squared difference, continued as a straight line beyond delta. Defaults:
- * reduction=mean, delta=1.0. */
+/* Half the squared difference, continued as a straight line beyond delta, times the weight.
+ * Defaults: reduction=mean, delta=1.0. */
 TN_API TN_BLOCKS tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
-                                          tn_reduction reduction, double delta);
+                                          tn_reduction reduction, double delta,
+                                          TN_NULLABLE tn_tensor *weight);
 
 /* ==============================================================================================
  * Views that are shorthand for the basic ones. */
@@ -1313,6 +1451,20 @@ TN_API TN_BLOCKS tn_tensor *tn_index_reduce(tn_context *cx, tn_tensor *input, in
 TN_API TN_BLOCKS void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim,
                                        tn_tensor *index, tn_tensor *source, tn_combination reduce,
                                        bool include_self);
+
+/* ==============================================================================================
+ * Moving the elements of images between their channels and their pixels. */
+
+/* [..., channels * r * r, height, width] as [..., channels, height * r, width * r]. */
+TN_API TN_BLOCKS tn_tensor *tn_pixel_shuffle(tn_context *cx, tn_tensor *input,
+                                             int64_t upscale_factor);
+
+/* The inverse of pixel_shuffle. */
+TN_API TN_BLOCKS tn_tensor *tn_pixel_unshuffle(tn_context *cx, tn_tensor *input,
+                                               int64_t downscale_factor);
+
+/* Splits the channels into groups, and interleaves those. */
+TN_API TN_BLOCKS tn_tensor *tn_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups);
 
 /* ==============================================================================================
  * Copies of a tensor with some of its slices changed. An index has at most one dimension, and a

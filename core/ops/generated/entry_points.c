@@ -419,6 +419,19 @@ tn_tensor *tn_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_me
   return call_end(cx, &frame, failed(cx) ? NULL : op_batch_norm(cx, input, running_mean, running_var, weight, bias, training, momentum, eps));
 }
 
+tn_tensor *tn_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
+                            tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias,
+                            bool use_input_stats, double momentum, double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "instance_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (running_mean) accept_tensor(cx, running_mean, "running_mean");
+  if (running_var) accept_tensor(cx, running_var, "running_var");
+  if (weight) accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_instance_norm(cx, input, running_mean, running_var, weight, bias, use_input_stats, momentum, eps));
+}
+
 tn_tensor *tn_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
                             int64_t ignore_index, tn_reduction reduction, double label_smoothing) {
   call_frame frame;
@@ -912,6 +925,33 @@ void tn_triu_(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_normalize(tn_context *cx, tn_tensor *input, double p, const int64_t *dim,
+                        int64_t dim_count, double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "normalize")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_normalize(cx, input, p, (int_list){dim, dim_count}, eps));
+}
+
+tn_tensor *tn_cosine_similarity(tn_context *cx, tn_tensor *x1, tn_tensor *x2, int64_t dim,
+                                double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cosine_similarity")) return NULL;
+  accept_tensor(cx, x1, "x1");
+  accept_tensor(cx, x2, "x2");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cosine_similarity(cx, x1, x2, dim, eps));
+}
+
+tn_tensor *tn_pairwise_distance(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p, double eps,
+                                bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pairwise_distance")) return NULL;
+  accept_tensor(cx, x1, "x1");
+  accept_tensor(cx, x2, "x2");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_pairwise_distance(cx, x1, x2, p, eps, keepdim));
+}
+
 tn_tensor *tn_rand_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
                         const char *device, tn_memory_format memory_format) {
   call_frame frame;
@@ -1033,6 +1073,81 @@ void tn_random_(tn_context *cx, tn_tensor *input, int64_t from, const int64_t *t
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_dropout1d(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout1d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dropout1d(cx, input, p, training));
+}
+
+void tn_dropout1d_(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout1d_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_dropout1d(cx, value_before_write(cx, TENSORS(input)), p, training));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_dropout2d(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout2d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dropout2d(cx, input, p, training));
+}
+
+void tn_dropout2d_(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout2d_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_dropout2d(cx, value_before_write(cx, TENSORS(input)), p, training));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_dropout3d(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout3d")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dropout3d(cx, input, p, training));
+}
+
+void tn_dropout3d_(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dropout3d_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_dropout3d(cx, value_before_write(cx, TENSORS(input)), p, training));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_alpha_dropout(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "alpha_dropout")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_alpha_dropout(cx, input, p, training));
+}
+
+void tn_alpha_dropout_(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "alpha_dropout_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_alpha_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_feature_alpha_dropout(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "feature_alpha_dropout")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_feature_alpha_dropout(cx, input, p, training));
+}
+
+void tn_feature_alpha_dropout_(tn_context *cx, tn_tensor *input, double p, bool training) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "feature_alpha_dropout_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_feature_alpha_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
+  call_end(cx, &frame, NULL);
+}
+
 tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
                         const int64_t *padding_idx, const double *max_norm, double norm_type,
                         bool scale_grad_by_freq) {
@@ -1041,6 +1156,27 @@ tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
   accept_tensor(cx, input, "input");
   accept_tensor(cx, weight, "weight");
   return call_end(cx, &frame, failed(cx) ? NULL : op_embedding(cx, input, weight, padding_idx, max_norm, norm_type, scale_grad_by_freq));
+}
+
+tn_tensor *tn_embedding_bag(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *offsets,
+                            const double *max_norm, double norm_type, bool scale_grad_by_freq,
+                            tn_bag_mode mode, tn_tensor *per_sample_weights,
+                            bool include_last_offset, const int64_t *padding_idx) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "embedding_bag")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  if (offsets) accept_tensor(cx, offsets, "offsets");
+  require_constant(cx, mode, 0, 2, "mode");
+  if (per_sample_weights) accept_tensor(cx, per_sample_weights, "per_sample_weights");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_embedding_bag(cx, input, weight, offsets, max_norm, norm_type, scale_grad_by_freq, mode, per_sample_weights, include_last_offset, padding_idx));
+}
+
+tn_tensor *tn_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "one_hot")) return NULL;
+  accept_tensor(cx, tensor, "tensor");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_one_hot(cx, tensor, num_classes));
 }
 
 tn_tensor *tn_empty(tn_context *cx, const int64_t *size, int64_t size_count, tn_dtype dtype,
@@ -1281,6 +1417,19 @@ tn_tensor *tn_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indice
   accept_tensor(cx, input, "input");
   accept_tensor(cx, indices, "indices");
   return call_end(cx, &frame, failed(cx) ? NULL : op_take_along_dim(cx, input, indices, dim));
+}
+
+tn_tensor *tn_interpolate(tn_context *cx, tn_tensor *input, const int64_t *size, int64_t size_count,
+                          const double *scale_factor, int64_t scale_factor_count,
+                          tn_interpolation mode, bool align_corners, bool recompute_scale_factor,
+                          bool antialias) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "interpolate")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (size_count != -1) require_list(cx, size, size_count, "size");
+  if (scale_factor_count != -1) require_list(cx, scale_factor, scale_factor_count, "scale_factor");
+  require_constant(cx, mode, 0, 7, "mode");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_interpolate(cx, input, (int_list){size, size_count}, (float_list){scale_factor, scale_factor_count}, mode, align_corners, recompute_scale_factor, antialias));
 }
 
 tn_tensor *tn_cat(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count, int64_t dim) {
@@ -1829,6 +1978,34 @@ tn_tensor *tn_layer_norm(tn_context *cx, tn_tensor *input, const int64_t *normal
   return call_end(cx, &frame, failed(cx) ? NULL : op_layer_norm(cx, input, (int_list){normalized_shape, normalized_shape_count}, weight, bias, eps));
 }
 
+tn_tensor *tn_rms_norm(tn_context *cx, tn_tensor *input, const int64_t *normalized_shape,
+                       int64_t normalized_shape_count, tn_tensor *weight, const double *eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rms_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, normalized_shape, normalized_shape_count, "normalized_shape");
+  if (weight) accept_tensor(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rms_norm(cx, input, (int_list){normalized_shape, normalized_shape_count}, weight, eps));
+}
+
+tn_tensor *tn_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, tn_tensor *weight,
+                         tn_tensor *bias, double eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "group_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (weight) accept_tensor(cx, weight, "weight");
+  if (bias) accept_tensor(cx, bias, "bias");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_group_norm(cx, input, num_groups, weight, bias, eps));
+}
+
+tn_tensor *tn_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size, double alpha,
+                                  double beta, double k) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "local_response_norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_local_response_norm(cx, input, size, alpha, beta, k));
+}
+
 tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "argmax")) return NULL;
@@ -1898,6 +2075,35 @@ tn_tensor *tn_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
   accept_tensor(cx, x2, "x2");
   require_constant(cx, compute_mode, 0, 2, "compute_mode");
   return call_end(cx, &frame, failed(cx) ? NULL : op_cdist(cx, x1, x2, p, compute_mode));
+}
+
+tn_tensor *tn_im2col(tn_context *cx, tn_tensor *input, const int64_t *kernel_size,
+                     int64_t kernel_size_count, const int64_t *dilation, int64_t dilation_count,
+                     const int64_t *padding, int64_t padding_count, const int64_t *stride,
+                     int64_t stride_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "im2col")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  require_list(cx, dilation, dilation_count, "dilation");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, stride, stride_count, "stride");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_im2col(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){dilation, dilation_count}, (int_list){padding, padding_count}, (int_list){stride, stride_count}));
+}
+
+tn_tensor *tn_fold(tn_context *cx, tn_tensor *input, const int64_t *output_size,
+                   int64_t output_size_count, const int64_t *kernel_size, int64_t kernel_size_count,
+                   const int64_t *dilation, int64_t dilation_count, const int64_t *padding,
+                   int64_t padding_count, const int64_t *stride, int64_t stride_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fold")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, output_size, output_size_count, "output_size");
+  require_list(cx, kernel_size, kernel_size_count, "kernel_size");
+  require_list(cx, dilation, dilation_count, "dilation");
+  require_list(cx, padding, padding_count, "padding");
+  require_list(cx, stride, stride_count, "stride");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_fold(cx, input, (int_list){output_size, output_size_count}, (int_list){kernel_size, kernel_size_count}, (int_list){dilation, dilation_count}, (int_list){padding, padding_count}, (int_list){stride, stride_count}));
 }
 
 tn_tensor *tn_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps,
@@ -2404,13 +2610,15 @@ tn_tensor *tn_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
   return call_end(cx, &frame, failed(cx) ? NULL : op_mse_loss(cx, input, target, reduction));
 }
 
-tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction) {
+tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction,
+                      tn_tensor *weight) {
   call_frame frame;
   if (!op_begin(cx, &frame, "l1_loss")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_l1_loss(cx, input, target, reduction));
+  if (weight) accept_tensor(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_l1_loss(cx, input, target, reduction, weight));
 }
 
 tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
@@ -2424,13 +2632,14 @@ tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target
 }
 
 tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
-                         tn_reduction reduction, double delta) {
+                         tn_reduction reduction, double delta, tn_tensor *weight) {
   call_frame frame;
   if (!op_begin(cx, &frame, "huber_loss")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_huber_loss(cx, input, target, reduction, delta));
+  if (weight) accept_tensor(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_huber_loss(cx, input, target, reduction, delta, weight));
 }
 
 tn_tensor *tn_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
@@ -2587,6 +2796,27 @@ void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *
   require_constant(cx, reduce, 1, 5, "reduce");
   if (!failed(cx)) op_index_reduce_(cx, input, dim, index, source, reduce, include_self);
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_pixel_shuffle(tn_context *cx, tn_tensor *input, int64_t upscale_factor) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pixel_shuffle")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_pixel_shuffle(cx, input, upscale_factor));
+}
+
+tn_tensor *tn_pixel_unshuffle(tn_context *cx, tn_tensor *input, int64_t downscale_factor) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pixel_unshuffle")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_pixel_unshuffle(cx, input, downscale_factor));
+}
+
+tn_tensor *tn_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "channel_shuffle")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_channel_shuffle(cx, input, groups));
 }
 
 tn_tensor *tn_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,

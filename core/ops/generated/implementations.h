@@ -51,6 +51,9 @@ tn_tensor *op_lp_pool3d(tn_context *cx, tn_tensor *input, double norm_type, int_
 tn_tensor *op_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
                          tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias, bool training,
                          double momentum, double eps);
+tn_tensor *op_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
+                            tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias,
+                            bool use_input_stats, double momentum, double eps);
 tn_tensor *op_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
                             int64_t ignore_index, tn_reduction reduction, double label_smoothing);
 tn_tensor *op_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
@@ -113,6 +116,11 @@ tn_tensor *op_diagflat(tn_context *cx, tn_tensor *input, int64_t offset);
 tn_tensor *op_trace(tn_context *cx, tn_tensor *input);
 tn_tensor *op_tril(tn_context *cx, tn_tensor *input, int64_t diagonal);
 tn_tensor *op_triu(tn_context *cx, tn_tensor *input, int64_t diagonal);
+tn_tensor *op_normalize(tn_context *cx, tn_tensor *input, double p, int_list dim, double eps);
+tn_tensor *op_cosine_similarity(tn_context *cx, tn_tensor *x1, tn_tensor *x2, int64_t dim,
+                                double eps);
+tn_tensor *op_pairwise_distance(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p, double eps,
+                                bool keepdim);
 tn_tensor *op_rand_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
                         struct device *device, tn_memory_format memory_format);
 tn_tensor *op_randn_like(tn_context *cx, tn_tensor *input, tn_generator *generator, tn_dtype dtype,
@@ -132,9 +140,19 @@ void op_log_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
                     tn_generator *generator);
 void op_random_(tn_context *cx, tn_tensor *input, int64_t from, const int64_t *to,
                 tn_generator *generator);
+tn_tensor *op_dropout1d(tn_context *cx, tn_tensor *input, double p, bool training);
+tn_tensor *op_dropout2d(tn_context *cx, tn_tensor *input, double p, bool training);
+tn_tensor *op_dropout3d(tn_context *cx, tn_tensor *input, double p, bool training);
+tn_tensor *op_alpha_dropout(tn_context *cx, tn_tensor *input, double p, bool training);
+tn_tensor *op_feature_alpha_dropout(tn_context *cx, tn_tensor *input, double p, bool training);
 tn_tensor *op_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
                         const int64_t *padding_idx, const double *max_norm, double norm_type,
                         bool scale_grad_by_freq);
+tn_tensor *op_embedding_bag(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_tensor *offsets,
+                            const double *max_norm, double norm_type, bool scale_grad_by_freq,
+                            tn_bag_mode mode, tn_tensor *per_sample_weights,
+                            bool include_last_offset, const int64_t *padding_idx);
+tn_tensor *op_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes);
 tn_tensor *op_empty(tn_context *cx, int_list size, tn_dtype dtype, struct device *device,
                     tn_memory_format memory_format);
 tn_tensor *op_empty_strided(tn_context *cx, int_list size, int_list stride, tn_dtype dtype,
@@ -174,6 +192,9 @@ void op_put_(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *sour
              bool accumulate);
 tn_tensor *op_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indices,
                              const int64_t *dim);
+tn_tensor *op_interpolate(tn_context *cx, tn_tensor *input, int_list size, float_list scale_factor,
+                          tn_interpolation mode, bool align_corners, bool recompute_scale_factor,
+                          bool antialias);
 tn_tensor *op_cat(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_stack(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_logical_not(tn_context *cx, tn_tensor *input);
@@ -254,6 +275,12 @@ tn_tensor *op_max_unpool3d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
                            int_list output_size);
 tn_tensor *op_layer_norm(tn_context *cx, tn_tensor *input, int_list normalized_shape,
                          tn_tensor *weight, tn_tensor *bias, double eps);
+tn_tensor *op_rms_norm(tn_context *cx, tn_tensor *input, int_list normalized_shape,
+                       tn_tensor *weight, const double *eps);
+tn_tensor *op_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, tn_tensor *weight,
+                         tn_tensor *bias, double eps);
+tn_tensor *op_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size, double alpha,
+                                  double beta, double k);
 tn_tensor *op_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
 tn_tensor *op_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
 typedef struct { tn_tensor *values, *indices; } max_dim_result;
@@ -266,6 +293,10 @@ tn_tensor *op_pad(tn_context *cx, tn_tensor *input, int_list pad, tn_pad_mode mo
                   tn_tensor *value);
 tn_tensor *op_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
                     tn_cdist_mode compute_mode);
+tn_tensor *op_im2col(tn_context *cx, tn_tensor *input, int_list kernel_size, int_list dilation,
+                     int_list padding, int_list stride);
+tn_tensor *op_fold(tn_context *cx, tn_tensor *input, int_list output_size, int_list kernel_size,
+                   int_list dilation, int_list padding, int_list stride);
 tn_tensor *op_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps,
                        tn_dtype dtype, struct device *device);
 tn_tensor *op_logspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t steps, double base,
@@ -328,11 +359,12 @@ tn_tensor *op_amin(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim)
 tn_tensor *op_all(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_any(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction);
-tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction);
+tn_tensor *op_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction,
+                      tn_tensor *weight);
 tn_tensor *op_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
                              tn_reduction reduction, double beta);
 tn_tensor *op_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
-                         tn_reduction reduction, double delta);
+                         tn_reduction reduction, double delta, tn_tensor *weight);
 tn_tensor *op_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_reshape_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_expand_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
@@ -355,6 +387,9 @@ tn_tensor *op_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_ten
                            tn_tensor *source, tn_combination reduce, bool include_self);
 void op_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                       tn_tensor *source, tn_combination reduce, bool include_self);
+tn_tensor *op_pixel_shuffle(tn_context *cx, tn_tensor *input, int64_t upscale_factor);
+tn_tensor *op_pixel_unshuffle(tn_context *cx, tn_tensor *input, int64_t downscale_factor);
+tn_tensor *op_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups);
 tn_tensor *op_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                         tn_tensor *source, tn_tensor *alpha);
 void op_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,

@@ -1,0 +1,47 @@
+#include "ops/distance.h"
+
+#include "ops/loss.h"
+
+/* A power may be infinitely steep at 0, where its gradient is taken to be 0. */
+static tn_tensor *power(tn_context *cx, tn_tensor *x, double exponent) {
+  return tn_pow(cx, only_where(cx, tn_ne(cx, x, whole(cx, 0)), x), real(cx, exponent));
+}
+
+tn_tensor *p_norm(tn_context *cx, tn_tensor *x, double p, int_list dim, bool keepdim) {
+  if (!require_floating(cx, x, "input")) return NULL;
+  if (p == 0) return tn_sum(cx, tn_ne(cx, x, whole(cx, 0)), ITEMS(dim), keepdim, x->dtype);
+  if (isinf(p)) return (p > 0 ? tn_amax : tn_amin)(cx, tn_abs(cx, x), ITEMS(dim), keepdim);
+  tn_tensor *powers = p == 2 ? tn_square(cx, x) : power(cx, tn_abs(cx, x), p);
+  return power(cx, tn_sum(cx, powers, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT), 1 / p);
+}
+
+tn_tensor *op_normalize(tn_context *cx, tn_tensor *input, double p, int_list dim, double eps) {
+  tn_tensor *x = widened(cx, input);
+  tn_tensor *divisor = tn_maximum(cx, p_norm(cx, x, p, dim, true), real(cx, eps));
+  return cast(cx, over(cx, x, divisor), input->dtype);
+}
+
+static tn_tensor *direction(tn_context *cx, tn_tensor *x, tn_dtype dtype, int_list shape,
+                            int64_t dim, double eps) {
+  x = tn_expand(cx, cast(cx, x, dtype), ITEMS(shape));
+  return over(cx, x, guarded(cx, p_norm(cx, x, 2, INTS(dim), true), eps));
+}
+
+tn_tensor *op_cosine_similarity(tn_context *cx, tn_tensor *x1, tn_tensor *x2, int64_t dim,
+                                double eps) {
+  tn_dtype dtype = result_type(TENSORS(x1, x2));
+  dim_array shape = copy_dims(cx, shape_of(x1));
+  if (!require_floating(cx, dtype == x1->dtype ? x1 : x2, "x1 or x2") ||
+      !require_between(cx, eps, 0, INFINITY, "eps") || !broadcast_with(cx, &shape, shape_of(x2))) {
+    return NULL;
+  }
+  tn_tensor *products = times(cx, direction(cx, x1, wide_dtype(dtype), LIST(shape), dim, eps),
+                              direction(cx, x2, wide_dtype(dtype), LIST(shape), dim, eps));
+  return cast(cx, tn_sum(cx, products, TN_INTS(dim), false, TN_DTYPE_DEFAULT), dtype);
+}
+
+tn_tensor *op_pairwise_distance(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p, double eps,
+                                bool keepdim) {
+  tn_tensor *gaps = shifted(cx, minus(cx, widened(cx, x1), widened(cx, x2)), eps);
+  return cast(cx, p_norm(cx, gaps, p, INTS(-1), keepdim), float_result_type(TENSORS(x1, x2)));
+}
