@@ -43,7 +43,7 @@ tn_dict *modules_in(tn_context *cx, tn_module *root, struct walk walk) {
 
 /* Appends one module's members. With `seen`, it leaves out those that are in it. */
 static void add_members(tn_context *cx, place_list *places, const struct dict_entry *module,
-                        enum role roles, tn_dict *seen) {
+                        int roles, tn_dict *seen) {
   tn_module *owner = module->value;
   for (int64_t i = 0; i < owner->roles.count; i++) {
     const struct dict_entry *entry = &owner->members->entries.at[i];
@@ -55,7 +55,7 @@ static void add_members(tn_context *cx, place_list *places, const struct dict_en
   }
 }
 
-place_list members_in(tn_context *cx, tn_module *root, enum role roles, struct walk walk) {
+place_list members_in(tn_context *cx, tn_module *root, int roles, struct walk walk) {
   const tn_dict *modules = modules_in(cx, root, walk);
   int64_t most = 0;
   for (int64_t i = 0; modules && i < modules->entries.count; i++) {
@@ -70,7 +70,7 @@ place_list members_in(tn_context *cx, tn_module *root, enum role roles, struct w
   return failed(cx) ? (place_list){0} : places;
 }
 
-static tn_list *listed(tn_context *cx, const char *call, tn_module *module, enum role roles,
+static tn_list *listed(tn_context *cx, const char *call, tn_module *module, int roles,
                        bool recurse) {
   call_frame frame;
   if (!call_begin(cx, &frame, call)) return NULL;
@@ -80,7 +80,7 @@ static tn_list *listed(tn_context *cx, const char *call, tn_module *module, enum
   return call_end(cx, &frame, list);
 }
 
-static tn_dict *named(tn_context *cx, const char *call, tn_module *module, enum role roles,
+static tn_dict *named(tn_context *cx, const char *call, tn_module *module, int roles,
                       struct walk walk) {
   call_frame frame;
   if (!call_begin(cx, &frame, call)) return NULL;

@@ -30,6 +30,6 @@ tn_dict *modules_in(tn_context *cx, tn_module *root, struct walk walk);
 
 /* The members that have one of these roles, module by module, with each one's parameters before
  * its buffers. The list lasts for the current call, and is empty on failure. */
-place_list members_in(tn_context *cx, tn_module *root, enum role roles, struct walk walk);
+place_list members_in(tn_context *cx, tn_module *root, int roles, struct walk walk);
 
 #endif
