@@ -139,6 +139,8 @@ static tn_tensor *combined(tn_context *cx, tn_tensor *input, tn_tensor *index, t
 /* The corner of `src` that the index covers, after the checks that the two need. */
 static tn_tensor *values_to_combine(tn_context *cx, const tn_tensor *input, const tn_tensor *index,
                                     tn_tensor *src, tn_combination reduce) {
+  if (is_scalar(src))
+    src = tn_full(cx, ITEMS(shape_of(index)), src, input->dtype, input->device->name);
   if (!require_alike(cx, input, "input", src, "src")) return NULL;
   if (reduce == TN_COMBINATION_MEAN && !require_not_bool(cx, input, "input")) return NULL;
   if (same_ints(shape_of(src), shape_of(index))) return src;

@@ -1,28 +1,40 @@
 #include "ops/op.h"
 
-/* Each tensor after a change; empty on failure. */
-static tensor_list each(tn_context *cx, tensor_list tensors,
-                        tn_tensor *(*change)(tn_context *cx, tn_tensor *tensor)) {
-  if (tensors.count == 0) store_error(cx, TN_ERROR_ARGUMENT, "it needs at least one tensor");
+/* Each tensor after a change; NULL on failure. */
+static tn_list *each(tn_context *cx, tensor_list tensors,
+                     tn_tensor *(*change)(tn_context *cx, tn_tensor *tensor)) {
   tn_list *changed = list_new(cx, tensors.count);
   for (int64_t i = 0; i < tensors.count && !failed(cx); i++)
     list_set(changed, i, change(cx, tensors.at[i]));
-  return tensors_in(failed(cx) ? NULL : changed);
+  return failed(cx) ? NULL : changed;
+}
+
+tn_list *op_atleast_1d_sequence(tn_context *cx, tensor_list tensors) {
+  return each(cx, tensors, tn_atleast_1d);
+}
+
+tn_list *op_atleast_2d_sequence(tn_context *cx, tensor_list tensors) {
+  return each(cx, tensors, tn_atleast_2d);
+}
+
+tn_list *op_atleast_3d_sequence(tn_context *cx, tensor_list tensors) {
+  return each(cx, tensors, tn_atleast_3d);
+}
+
+static tn_tensor *joined(tn_context *cx, const tn_list *pieces, int64_t dim) {
+  return tn_cat(cx, ITEMS(tensors_in(pieces)), dim);
 }
 
 tn_tensor *op_hstack(tn_context *cx, tensor_list tensors) {
-  tensors = each(cx, tensors, tn_atleast_1d);
-  return tensors.at ? tn_cat(cx, ITEMS(tensors), tensors.at[0]->ndim > 1) : NULL;
+  return joined(cx, each(cx, tensors, tn_atleast_1d), tensors.count > 0 && tensors.at[0]->ndim > 1);
 }
 
 tn_tensor *op_vstack(tn_context *cx, tensor_list tensors) {
-  tensors = each(cx, tensors, tn_atleast_2d);
-  return tn_cat(cx, ITEMS(tensors), 0);
+  return joined(cx, each(cx, tensors, tn_atleast_2d), 0);
 }
 
 tn_tensor *op_dstack(tn_context *cx, tensor_list tensors) {
-  tensors = each(cx, tensors, tn_atleast_3d);
-  return tn_cat(cx, ITEMS(tensors), 2);
+  return joined(cx, each(cx, tensors, tn_atleast_3d), 2);
 }
 
 static tn_tensor *as_columns(tn_context *cx, tn_tensor *tensor) {
@@ -30,8 +42,7 @@ static tn_tensor *as_columns(tn_context *cx, tn_tensor *tensor) {
 }
 
 tn_tensor *op_column_stack(tn_context *cx, tensor_list tensors) {
-  tensors = each(cx, tensors, as_columns);
-  return tn_cat(cx, ITEMS(tensors), 1);
+  return joined(cx, each(cx, tensors, as_columns), 1);
 }
 
 static tn_tensor *as_block(tn_context *cx, tn_tensor *tensor) {
@@ -56,7 +67,7 @@ static void block_diag_backward(tn_context *cx, const grad_call *call) {
 tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors) {
   if (tensors.count == 0)
     return tn_empty(cx, TN_INTS(1, 0), TN_FLOAT32, NULL, TN_CONTIGUOUS_FORMAT);
-  tensor_list blocks = each(cx, tensors, as_block);
+  tensor_list blocks = tensors_in(each(cx, tensors, as_block));
   int64_t shape[] = {0, 0}, corner[] = {0, 0};
   for (int64_t i = 0; i < blocks.count && require_valid_shape(cx, (int_list){shape, 2}); i++) {
     require_same_device(cx, blocks.at[0], "the first tensor", blocks.at[i], "another");

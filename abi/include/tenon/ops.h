@@ -1620,6 +1620,18 @@ TN_API TN_BLOCKS tn_tensor *tn_block_diag(tn_context *cx, tn_tensor *const *tens
 TN_API TN_BLOCKS tn_tensor *tn_cartesian_prod(tn_context *cx, tn_tensor *const *tensors,
                                               int64_t tensors_count);
 
+/* atleast_1d of each tensor. */
+TN_API TN_BLOCKS tn_list *tn_atleast_1d_sequence(tn_context *cx, tn_tensor *const *tensors,
+                                                 int64_t tensors_count);
+
+/* atleast_2d of each tensor. */
+TN_API TN_BLOCKS tn_list *tn_atleast_2d_sequence(tn_context *cx, tn_tensor *const *tensors,
+                                                 int64_t tensors_count);
+
+/* atleast_3d of each tensor. */
+TN_API TN_BLOCKS tn_list *tn_atleast_3d_sequence(tn_context *cx, tn_tensor *const *tensors,
+                                                 int64_t tensors_count);
+
 /* ==============================================================================================
  * Python's subscript. Each of its items is four numbers: a tn_subscript, and three that this
  * kind explains. An item that is a tensor refers to one of `tensors`. */

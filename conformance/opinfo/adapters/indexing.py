@@ -18,7 +18,9 @@ def _with_tensors(item: Any) -> Any:
 
 
 def _getitem(input: Tensor, subscript: Any) -> Call:
-    items = subscript if isinstance(subscript, list) else [subscript]
+    """Tuples arrive as lists too. OpInfo's only sequence of plain integers is a real list."""
+    is_tuple = isinstance(subscript, list) and not all(isinstance(i, int) for i in subscript)
+    items = subscript if is_tuple else [subscript]
     return call("getitem", input, *encode([_with_tensors(item) for item in items]))
 
 

@@ -2758,7 +2758,7 @@ tn_tensor *tn_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_t
   if (!op_begin(cx, &frame, "scatter_reduce")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
-  accept_tensor(cx, src, "src");
+  accept_operand(cx, src, "src");
   require_constant(cx, reduce, 1, 5, "reduce");
   return call_end(cx, &frame, failed(cx) ? NULL : op_scatter_reduce(cx, input, dim, index, src, reduce, include_self));
 }
@@ -2769,7 +2769,7 @@ void tn_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor
   if (!op_begin(cx, &frame, "scatter_reduce_")) return;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
-  accept_tensor(cx, src, "src");
+  accept_operand(cx, src, "src");
   require_constant(cx, reduce, 1, 5, "reduce");
   if (!failed(cx)) op_scatter_reduce_(cx, input, dim, index, src, reduce, include_self);
   call_end(cx, &frame, NULL);
@@ -3103,6 +3103,27 @@ tn_tensor *tn_cartesian_prod(tn_context *cx, tn_tensor *const *tensors, int64_t 
   if (!op_begin(cx, &frame, "cartesian_prod")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
   return call_end(cx, &frame, failed(cx) ? NULL : op_cartesian_prod(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_list *tn_atleast_1d_sequence(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_1d_sequence")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_1d_sequence(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_list *tn_atleast_2d_sequence(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_2d_sequence")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_2d_sequence(cx, (tensor_list){tensors, tensors_count}));
+}
+
+tn_list *tn_atleast_3d_sequence(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atleast_3d_sequence")) return NULL;
+  accept_tensors(cx, tensors, tensors_count, "tensors");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_3d_sequence(cx, (tensor_list){tensors, tensors_count}));
 }
 
 tn_tensor *tn_getitem(tn_context *cx, tn_tensor *input, const int64_t *subscript,

@@ -435,6 +435,9 @@ tn_tensor *op_dstack(tn_context *cx, tensor_list tensors);
 tn_tensor *op_column_stack(tn_context *cx, tensor_list tensors);
 tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors);
 tn_tensor *op_cartesian_prod(tn_context *cx, tensor_list tensors);
+tn_list *op_atleast_1d_sequence(tn_context *cx, tensor_list tensors);
+tn_list *op_atleast_2d_sequence(tn_context *cx, tensor_list tensors);
+tn_list *op_atleast_3d_sequence(tn_context *cx, tensor_list tensors);
 tn_tensor *op_getitem(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors);
 void op_setitem_(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors,
                  tn_tensor *value);
