@@ -8,6 +8,9 @@ TEXT ?= $(BUILD)/demo.txt
 DEVICE ?= cpu
 
 PYTORCH = "$(DEPS)/pytorch/bin/python"
+SANITIZERS = -DTENON_SANITIZE=address,undefined
+# GCC 12's leak checker misreads the thread-local storage of a library that was loaded at run time.
+ASAN = ASAN_OPTIONS=intercept_tls_get_addr=0
 MAKEFLAGS += --no-print-directory
 
 # $(call build,FOLDER,OPTIONS)
@@ -31,9 +34,8 @@ test: tests
 	$(call ctest,$(BUILD))
 
 sanitize: deps-build deps-test
-	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON '-DTENON_SANITIZE=address$(comma)undefined')
-	$(call ctest,$(BUILD)/sanitize)
-comma := ,
+	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON $(SANITIZERS))
+	$(ASAN) $(call ctest,$(BUILD)/sanitize)
 
 bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"

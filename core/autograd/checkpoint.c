@@ -55,7 +55,8 @@ struct ticket issue_ticket(tn_context *cx, const tn_tensor *tensor) {
   struct checkpoint *checkpoint = cx->modes.checkpoint;
   int64_t position = checkpoint->recomputed < 0 ? checkpoint->kept.count : checkpoint->recomputed++;
   if (checkpoint->recomputed < 0) {
-    (void)PUSH(cx, &checkpoint->kept, (struct kept){tensor->numel, tensor->dtype});
+    struct kept kept = {tensor->numel, tensor->dtype};
+    (void)PUSH(cx, &checkpoint->kept, kept);
   } else if (position >= checkpoint->kept.count ||
              checkpoint->kept.at[position].numel != tensor->numel ||
              checkpoint->kept.at[position].dtype != tensor->dtype) {

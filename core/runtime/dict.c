@@ -57,7 +57,8 @@ static void set(tn_context *cx, tn_dict *dict, const char *key, void *value) {
   char *own_key = make_room(cx, dict) ? heap_format(cx, "%s", key) : NULL;
   if (!own_key) return;
   *bucket_for(dict, key) = dict->entries.count + 1;
-  dict->entries.at[dict->entries.count++] = (struct dict_entry){own_key, tn_retain(value)};
+  struct dict_entry added = {own_key, tn_retain(value)};
+  (void)PUSH(cx, &dict->entries, added); /* there is room */
 }
 
 static bool read_dict(tn_context *cx, tn_dict *dict) {

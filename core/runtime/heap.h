@@ -2,6 +2,7 @@
 #ifndef TENON_RUNTIME_HEAP_H
 #define TENON_RUNTIME_HEAP_H
 
+#include <string.h>
 #include <tenon/context.h>
 
 /* Room for `count` items, not cleared; NULL on failure or if the context has already failed. */
@@ -27,8 +28,15 @@ __attribute__((format(printf, 2, 3))) char *heap_format(tn_context *cx, const ch
              sizeof *(vector)->at))
 
 /* Appends an item, and says whether it could. */
-#define PUSH(cx, vector, ...) \
-  (RESERVE(cx, vector, 1) && ((vector)->at[(vector)->count++] = (__VA_ARGS__), true))
+#define PUSH(cx, vector, item)                         \
+  (RESERVE(cx, vector, 1) &&                           \
+   heap_append((void *)(vector)->at, &(vector)->count, \
+               (const void *)(__typeof__ (*(vector)->at)[]){item}, sizeof *(vector)->at))
+
+static inline bool heap_append(void *array, int64_t *count, const void *item, size_t item_bytes) {
+  memcpy((char *)array + (size_t)(*count)++ * item_bytes, item, item_bytes);
+  return true;
+}
 
 bool heap_grow(tn_context *cx, void *array_pointer, int64_t *capacity, int64_t needed,
                size_t item_bytes);

@@ -187,7 +187,7 @@ tn_tensor *elementwise_into(tn_context *cx, tn_tensor *target, kernel_id kernel,
     if (own.count > 0 && !same_ints(own, LIST(shape))) broadcast_with(cx, &shape, own);
   }
   tn_dtype result = kernel >= KERNEL_EQ && kernel <= KERNEL_LE ? TN_BOOL : dtype;
-  if (kernel == KERNEL_COPY) result = target->dtype;
+  if (kernel == KERNEL_COPY && target) result = target->dtype;
   if (target) require_result_fits(cx, target, result, LIST(shape));
   struct device *device = target ? target->device : device_for(cx, inputs);
   if (!can_run(cx, kernel, dtype, device)) return NULL;
