@@ -45,6 +45,7 @@ opinfo: tests deps-pytorch
 
 cases: deps-pytorch
 	$(PYTORCH) -m conformance.recorder
+	$(PYTORCH) -m tests.unit.recording.record
 
 generate: deps-lint
 	"$(DEPS)/lint/bin/python" -m abi.generator

@@ -23,7 +23,7 @@ __attribute__((format(printf, 2, 3))) char *heap_format(tn_context *cx, const ch
 
 /* Makes room for `extra` more items, and says whether there is. It works despite an error. */
 #define RESERVE(cx, vector, extra)                                                      \
-  ((vector)->count + (extra) <= (vector)->capacity ||                                   \
+  (((vector)->at && (vector)->count + (extra) <= (vector)->capacity) ||                 \
    heap_grow(cx, (void *)&(vector)->at, &(vector)->capacity, (vector)->count + (extra), \
              sizeof *(vector)->at))
 
