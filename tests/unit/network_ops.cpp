@@ -2,17 +2,11 @@
  * what is left unwritten, and running out of memory. */
 #include <catch2/generators/catch_generators.hpp>
 
-#include "support.hpp"
+#include "op_samples.hpp"
 
 namespace {
 
 using Tensors = std::vector<tn_tensor *>;
-
-struct Sample {
-  const char *name;
-  std::vector<Shape> shapes;
-  tn_tensor *(*run)(tn_context *cx, tn_tensor *const *x);
-};
 
 tn_tensor *classes(tn_context *cx) {
   const int64_t data[] = {2, 0, 2};
@@ -36,7 +30,7 @@ tn_tensor *lstm(tn_context *cx, tn_tensor *const *x) {
 }
 
 /* Every op with a derivative formula of its own. */
-const Sample samples[] = {
+const OpSample samples[] = {
     {"softmax",
      {{2, 3}},
      [](auto cx, auto x) { return tn_softmax(cx, x[0], 0, TN_DTYPE_DEFAULT); }},
@@ -87,36 +81,12 @@ const Sample samples[] = {
      }},
 };
 
-/* The gradients of the sum of the output's squares, which depend on the inputs even for a linear
- * op. */
-tn_list *gradients(tn_context *cx, const Sample &sample, tn_tensor *const *inputs,
-                   bool create_graph) {
-  tn_tensor *loss =
-      tn_sum(cx, tn_square(cx, sample.run(cx, inputs)), TN_NONE, false, TN_DTYPE_DEFAULT);
-  return tn_autograd_grad(cx, &loss, 1, inputs, static_cast<int64_t>(sample.shapes.size()), TN_NONE,
-                          create_graph, create_graph, false);
-}
-
-tn_list *recorded_gradients(tn_context *cx, tn_tensor *const *inputs, int64_t /* count */,
-                            void *sample) {
-  tn_set_grad_enabled(cx, true);
-  tn_scope_open(cx);
-  return static_cast<tn_list *>(
-      tn_scope_close_keep(cx, gradients(cx, *static_cast<Sample *>(sample), inputs, true)));
-}
-
 struct Network : Context {
   tn_tensor *random(const Shape &shape, tn_dtype dtype = TN_FLOAT32) const {
     tn_tensor *result =
         tn_randn(cx, shape.data(), static_cast<int64_t>(shape.size()), nullptr, dtype, nullptr);
     tn_requires_grad_(cx, result, true);
     return result;
-  }
-
-  Tensors inputs_of(const Sample &sample) const {
-    Tensors inputs;
-    for (const Shape &shape : sample.shapes) inputs.push_back(random(shape, TN_FLOAT64));
-    return inputs;
   }
 
   tn_tensor *gradient(tn_tensor *output, tn_tensor *input) const {
@@ -134,20 +104,15 @@ struct Network : Context {
 
 TEST_CASE_METHOD(Network, "fused ops have second derivatives") {
   tn_set_default_device(cx, GENERATE("cpu", "reference"));
-  for (Sample sample : samples) {
-    Tensors inputs = inputs_of(sample);
-    tn_gradcheck(cx, recorded_gradients, inputs.data(), static_cast<int64_t>(inputs.size()),
-                 nullptr, &sample, nullptr);
-    if (tn_failed(cx)) FAIL(sample.name << ": " << tn_error_message(cx));
-  }
+  for (const OpSample &sample : samples) check_second_derivatives(cx, sample);
 }
 
 TEST_CASE_METHOD(Network, "a recorded gradient equals the kernel's") {
-  for (const Sample &sample : samples) {
+  for (const OpSample &sample : samples) {
     INFO(sample.name);
-    Tensors inputs = inputs_of(sample);
-    tn_list *fused = gradients(cx, sample, inputs.data(), false);
-    tn_list *recorded = gradients(cx, sample, inputs.data(), true);
+    Tensors inputs = sample.inputs(cx);
+    tn_list *fused = sample.gradients(cx, inputs.data(), false);
+    tn_list *recorded = sample.gradients(cx, inputs.data(), true);
     REQUIRE_FALSE(tn_failed(cx));
     for (size_t i = 0; i < inputs.size(); i++) {
       tn_tensor *gap =
@@ -160,23 +125,7 @@ TEST_CASE_METHOD(Network, "a recorded gradient equals the kernel's") {
 TEST_CASE_METHOD(Network, "network ops fail cleanly wherever device memory runs out") {
   const char *device = GENERATE("cpu", "reference");
   tn_set_default_device(cx, device);
-  for (const Sample &sample : samples) {
-    INFO(sample.name);
-    Tensors inputs = inputs_of(sample);
-    const int64_t live = tn_memory_allocated(cx, device);
-    int failures = 0;
-    for (bool done = false; !done; failures += done ? 0 : 1) {
-      tn_set_memory_limit(cx, device, live + 1 + int64_t{64} * failures);
-      tn_scope_open(cx);
-      done = gradients(cx, sample, inputs.data(), false) != nullptr;
-      tn_scope_close(cx);
-      if (!done && tn_error_code(cx) != TN_ERROR_MEMORY) FAIL(tn_error_message(cx));
-      tn_error_clear(cx);
-      tn_set_memory_limit(cx, device, -1);
-    }
-    CHECK(failures > 0);
-    CHECK(tn_memory_allocated(cx, device) == live);
-  }
+  for (const OpSample &sample : samples) check_running_out_of_memory(cx, device, sample);
 }
 
 TEST_CASE_METHOD(Network, "a channels-last weight keeps a network in that format, both ways") {
