@@ -60,6 +60,7 @@ static void distances_backward(tn_context *cx, const grad_call *call) {
   tensor_list rows = blocks_of(cx, saved(cx, call, 0), b);
   tensor_list results = blocks_of(cx, saved(cx, call, 2), b);
   tensor_list grads = blocks_of(cx, call->output_grads[0], b);
+  if (!results.at || !grads.at) return;
   tn_tensor **pieces = call_allocate(cx, rows.count, sizeof(tn_tensor *));
   for (int64_t i = 0; i < rows.count && !failed(cx); i++) {
     tn_scope_open(cx);

@@ -78,7 +78,7 @@ static struct access plan_access(tn_context *cx, const tn_tensor *tensor,
     offsets =
         stepped_in_range(cx, offsets, selection->positions[i], tensor, selection->ranges[i], unit);
   }
-  if (failed(cx)) return access;
+  if (failed(cx) || !offsets) return access;
 
   access.shape = shape;
   for (int64_t d = 0; d < offsets->ndim; d++)
@@ -184,7 +184,7 @@ static tn_tensor *values_for(tn_context *cx, tn_tensor *target, tn_tensor *value
 tn_tensor *write_selection(tn_context *cx, tn_tensor *target, const struct selection *selection,
                            tn_tensor *values, bool accumulate) {
   struct access access = plan_access(cx, target, selection);
-  if (failed(cx)) return NULL;
+  if (failed(cx) || !target) return NULL;
   tn_tensor *source = values_for(cx, target, values, LIST(access.shape));
   if (may_overlap_itself(shape_of(access.memory), access.memory->strides))
     flatten_access(cx, &access);

@@ -50,10 +50,11 @@ static tn_tensor *as_block(tn_context *cx, tn_tensor *tensor) {
 }
 
 /* The block of this shape at a corner, which then moves on to the next block's. */
-static tn_tensor *next_block(tn_context *cx, tn_tensor *matrix, int64_t *corner, int_list shape) {
+static tn_tensor *next_block(tn_context *cx, tn_tensor *matrix, int64_t *corner,
+                             const int64_t *shape) {
   for (int64_t d = 0; d < 2; d++) {
-    matrix = tn_narrow(cx, matrix, d, corner[d], shape.at[d]);
-    corner[d] += shape.at[d];
+    matrix = tn_narrow(cx, matrix, d, corner[d], shape[d]);
+    corner[d] += shape[d];
   }
   return matrix;
 }
@@ -61,7 +62,7 @@ static tn_tensor *next_block(tn_context *cx, tn_tensor *matrix, int64_t *corner,
 static void block_diag_backward(tn_context *cx, const grad_call *call) {
   int64_t corner[] = {0, 0};
   for (int64_t i = 0; i < call->node->input_count; i++)
-    call->input_grads[i] = next_block(cx, call->output_grads[0], corner, input_shape(call, i));
+    call->input_grads[i] = next_block(cx, call->output_grads[0], corner, input_shape(call, i).at);
 }
 
 tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors) {
@@ -75,7 +76,7 @@ tn_tensor *op_block_diag(tn_context *cx, tensor_list tensors) {
   }
   tn_tensor *result = tn_zeros(cx, shape, 2, result_type(blocks), tensors.at[0]->device->name);
   for (int64_t i = 0; i < blocks.count && !failed(cx); i++)
-    tensor_copy(cx, next_block(cx, result, corner, shape_of(blocks.at[i])), blocks.at[i]);
+    tensor_copy(cx, next_block(cx, result, corner, blocks.at[i]->shape), blocks.at[i]);
   return record(cx, result, &(derivative){block_diag_backward, blocks});
 }
 

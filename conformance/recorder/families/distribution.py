@@ -104,7 +104,7 @@ def samples(ops: Suite) -> None:
     bell.fails("negative-std", tensor(2), values([1, -1]))
     bell.fails("shapes-differ", tensor(2), tensor(3, low=0.5))
 
-    fills = (
+    fills: tuple[tuple[Any, list[float], list[float]], ...] = (
         (bernoulli_, [0.3], [2]),
         (exponential_, [2.5], [0]),
         (geometric_, [0.3], [1]),
