@@ -1,7 +1,7 @@
-#include "ops/op.h"
+#include "ops/pointwise.h"
+#include "ops/rounding.h"
 
-/* Addition and subtraction. Each `_into` function writes into a target, or with NULL a new tensor.
- */
+/* Each `_into` function writes into a target or, given NULL, a new tensor. */
 
 static void add_backward(tn_context *cx, const grad_call *call) {
   const double *factor = call->attributes;
@@ -67,7 +67,9 @@ void op_sub_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alph
   if (begin_write(cx, input)) sub_into(cx, input, input, other, alpha);
 }
 
-/* Multiplication and division. */
+tn_tensor *op_rsub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha) {
+  return sub_into(cx, NULL, other, input, alpha);
+}
 
 static void mul_backward(tn_context *cx, const grad_call *call) {
   for (int i = 0; i < 2; i++) {
@@ -104,199 +106,92 @@ static void div_backward(tn_context *cx, const grad_call *call) {
   if (call->wanted[0]) call->input_grads[0] = over(cx, grad, other);
   if (call->wanted[1]) {
     /* Dividing twice avoids other * other, which overflows sooner. */
-    tn_tensor *slope = over(cx, over(cx, saved(cx, call, 0), other), other);
-    call->input_grads[1] = tn_neg(cx, times(cx, grad, slope));
+    tn_tensor *input = working_copy(cx, saved(cx, call, 0), grad->dtype, grad->device);
+    tn_tensor *slope = over(cx, over(cx, input, other), other);
+    call->input_grads[1] = tn_neg(cx, times(cx, widened(cx, grad), slope));
   }
 }
 
-/* Whether a remainder with the dividend's sign is one divisor short of that with the divisor's. */
-static tn_tensor *crosses_zero(tn_context *cx, tn_tensor *rest, tn_tensor *divisor) {
-  tn_tensor *zero = whole(cx, 0);
-  tn_tensor *opposite = tn_ne(cx, tn_lt(cx, rest, zero), tn_lt(cx, divisor, zero));
-  return tn_logical_and(cx, tn_ne(cx, rest, zero), opposite);
-}
-
-/* Python's floor division, which is exact where floor(a / b) would round the quotient first. */
-static tn_tensor *floor_quotient(tn_context *cx, tn_tensor *a, tn_tensor *b) {
-  tn_tensor *rest = tn_fmod(cx, a, b);
-  if (failed(cx)) return NULL;
-  tn_tensor *borrow = cast(cx, crosses_zero(cx, rest, b), rest->dtype);
-  if (!is_floating(rest->dtype)) return minus(cx, tn_div(cx, a, b, TN_ROUNDING_TRUNC), borrow);
-  tn_tensor *near = minus(cx, over(cx, minus(cx, a, rest), b), borrow), *plain = over(cx, a, b);
-  tn_tensor *nearest = elementwise(cx, KERNEL_ROUND, rest->dtype, TENSORS(near));
-  tn_tensor *signed_zero = elementwise(cx, KERNEL_COPYSIGN, rest->dtype, TENSORS(nearest, plain));
-  return tn_where(cx, tn_eq(cx, b, whole(cx, 0)), plain, signed_zero);
-}
-
-/* An operand as an untracked tensor of the dtype that it is computed in. */
-static tn_tensor *constant_like(tn_context *cx, tn_tensor *operand, const tn_tensor *partner,
-                                tn_dtype dtype) {
-  if (!is_scalar(operand))
-    return tensor_as(cx, tensor_as(cx, tensor_detached(cx, operand), dtype), wide_dtype(dtype));
-  struct device *device = device_or_default(cx, partner->device);
-  return tensor_copy(cx, tensor_new(cx, device, wide_dtype(dtype), NO_INTS), operand);
+static tn_tensor *div_into(tn_context *cx, tn_tensor *target, tn_tensor *input, tn_tensor *other) {
+  tensor_list operands = TENSORS(input, other);
+  return record(
+      cx, elementwise_into(cx, target, KERNEL_DIV, float_result_type(operands), operands),
+      &(derivative){div_backward, operands, .saved = TENSORS(needed_by(cx, other, input), other)});
 }
 
 tn_tensor *op_div(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rounding_mode) {
-  tensor_list operands = TENSORS(input, other);
-  if (rounding_mode == TN_ROUNDING_NONE) {
-    return record(cx, elementwise(cx, KERNEL_DIV, float_result_type(operands), operands),
-                  &(derivative){div_backward, operands,
-                                .saved = TENSORS(needed_by(cx, other, input), other)});
+  if (rounding_mode == TN_ROUNDING_NONE) return div_into(cx, NULL, input, other);
+  return record(cx, rounded_quotient(cx, input, other, rounding_mode),
+                &(derivative){zero_backward, TENSORS(input, other)});
+}
+
+void op_div_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rounding_mode) {
+  if (!begin_write(cx, input)) return;
+  if (rounding_mode == TN_ROUNDING_NONE && !tracked(cx, other)) {
+    div_into(cx, input, input, other);
+    return;
   }
-  tn_dtype dtype = result_type(operands);
-  tn_tensor *result = NULL;
-  if (rounding_mode == TN_ROUNDING_FLOOR) {
-    result = floor_quotient(cx, constant_like(cx, input, other, dtype),
-                            constant_like(cx, other, input, dtype));
-  } else {
-    result = tn_trunc(cx, elementwise(cx, KERNEL_DIV, dtype, operands));
-  }
-  return record(cx, tensor_as(cx, result, dtype), &(derivative){zero_backward, operands});
+  tn_tensor *before = value_before_write(cx, TENSORS(input, other));
+  write_result(cx, input, tn_div(cx, before, other == input ? before : other, rounding_mode));
 }
 
-static void fmod_backward(tn_context *cx, const grad_call *call) {
-  const tn_rounding *rounding = call->attributes;
-  tn_tensor *grad = call->output_grads[0];
-  call->input_grads[0] = grad;
-  if (call->wanted[1]) {
-    tn_tensor *quotient = tn_div(cx, saved(cx, call, 0), saved(cx, call, 1), *rounding);
-    call->input_grads[1] = tn_neg(cx, times(cx, grad, quotient));
-  }
+tn_tensor *op_true_divide(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  return div_into(cx, NULL, input, other);
 }
 
-/* What is left of input after a division that rounds this way. */
-static tn_tensor *left_over(tn_context *cx, tn_tensor *input, tn_tensor *other,
-                            tn_rounding rounding) {
-  tensor_list operands = TENSORS(input, other);
-  tn_dtype dtype = result_type(operands);
-  tn_tensor *rest = elementwise(cx, KERNEL_FMOD, dtype, operands);
-  if (rounding == TN_ROUNDING_FLOOR) {
-    tn_tensor *divisor = tensor_as(cx, constant_like(cx, other, input, dtype), dtype);
-    rest = tn_where(cx, crosses_zero(cx, rest, divisor), plus(cx, rest, divisor), rest);
-  }
-  return record(
-      cx, rest,
-      &(derivative){fmod_backward, operands,
-                    .saved = TENSORS(needed_by(cx, other, input), needed_by(cx, other, other)),
-                    .attributes = ATTRIBUTES(rounding)});
-}
-
-tn_tensor *op_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  return left_over(cx, input, other, TN_ROUNDING_TRUNC);
-}
-
-tn_tensor *op_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  return left_over(cx, input, other, TN_ROUNDING_FLOOR);
-}
-
-static void reciprocal_backward(tn_context *cx, const grad_call *call) {
-  call->input_grads[0] =
-      tn_neg(cx, times(cx, call->output_grads[0], tn_square(cx, saved(cx, call, 0))));
+static tn_tensor *reciprocal_gradient(tn_context *cx, const point *at) {
+  return tn_neg(cx, times(cx, at->grad, tn_square(cx, at->result)));
 }
 
 tn_tensor *op_reciprocal(tn_context *cx, tn_tensor *input) {
   tn_tensor *result =
       elementwise(cx, KERNEL_DIV, float_result_type(TENSORS(input)), TENSORS(whole(cx, 1), input));
-  return record(cx, result,
-                &(derivative){reciprocal_backward, TENSORS(input), .saved = TENSORS(result)});
+  return record_function(cx, result, TENSORS(input),
+                         &(function){.gradients = {reciprocal_gradient}, KEEPS_RESULT});
 }
 
-/* Powers. */
-
-static void square_backward(tn_context *cx, const grad_call *call) {
-  call->input_grads[0] = times(cx, call->output_grads[0], scaled(cx, saved(cx, call, 0), 2));
-}
-
-tn_tensor *op_square(tn_context *cx, tn_tensor *input) {
-  tn_dtype dtype = result_type(TENSORS(input, whole(cx, 2)));
-  return record(cx, elementwise(cx, KERNEL_MUL, dtype, TENSORS(input, input)),
-                &(derivative){square_backward, TENSORS(input), .saved = TENSORS(input)});
-}
-
-static void pow_backward(tn_context *cx, const grad_call *call) {
-  tn_tensor *grad = call->output_grads[0], *zero = whole(cx, 0);
-  tn_tensor *base = cast(cx, saved(cx, call, 0), grad->dtype);
-  tn_tensor *exponent = cast(cx, saved(cx, call, 1), grad->dtype);
-  if (failed(cx)) return;
-  if (is_scalar(exponent)) {
-    double power = scalar_f64(exponent);
-    call->input_grads[0] =
-        power == 0 ? input_zeros(cx, call, 0)
-                   : times(cx, grad, scaled(cx, tn_pow(cx, base, real(cx, power - 1)), power));
-    return;
-  }
-  if (is_scalar(base)) base = tn_full(cx, TN_EMPTY, base, grad->dtype, grad->device->name);
-  if (call->wanted[0]) {
-    tn_tensor *slope = times(cx, exponent, tn_pow(cx, base, shifted(cx, exponent, -1)));
-    call->input_grads[0] = only_where(cx, tn_ne(cx, exponent, zero), times(cx, grad, slope));
-  }
-  if (call->wanted[1]) {
-    /* 0 to a power that is not negative does not change with the power, though log 0 is infinite.
-     */
-    tn_tensor *flat = tn_logical_and(cx, tn_eq(cx, base, zero), tn_ge(cx, exponent, zero));
-    tn_tensor *slope = times(cx, saved(cx, call, 2), tn_log(cx, base));
-    call->input_grads[1] = times(cx, grad, tn_where(cx, flat, zero, slope));
-  }
-}
-
-tn_tensor *op_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
-  tensor_list operands = TENSORS(input, exponent);
+/* input + value * combine(tensor1, tensor2), of those three operands. */
+static tn_tensor *add_combined(tn_context *cx, tensor_list operands, tn_tensor *value,
+                               tn_tensor *(*combine)(tn_context *, tn_tensor *, tn_tensor *)) {
   tn_dtype dtype = result_type(operands);
-  if (is_scalar(exponent) && !is_scalar(input)) {
-    double power = scalar_f64(exponent);
-    if (!is_floating(dtype) && power < 0) {
-      return fail(cx, TN_ERROR_ARGUMENT, "an integer cannot be raised to a negative integer power");
-    }
-    if (power == 2) return tn_square(cx, cast(cx, input, dtype));
-    if (power == 0.5) return tn_sqrt(cx, cast(cx, input, dtype));
-    if (power == -0.5) return tn_rsqrt(cx, cast(cx, input, dtype));
+  if (dtype == TN_BOOL) return fail(cx, TN_ERROR_DTYPE, "it is not defined for bool tensors");
+  if (!require_fits(cx, value->number, value->dtype, wide_dtype(dtype))) return NULL;
+  struct device *device = device_for(cx, operands);
+  tn_tensor *term = combine(cx, working_copy(cx, operands.at[1], dtype, device),
+                            working_copy(cx, operands.at[2], dtype, device));
+  tn_tensor *alpha = is_floating(dtype) ? real(cx, scalar_f64(value)) : whole(cx, scalar_i64(value));
+  return cast(cx, tn_add(cx, working_copy(cx, operands.at[0], dtype, device), term, alpha), dtype);
+}
+
+tn_tensor *op_addcmul(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value) {
+  return add_combined(cx, TENSORS(input, tensor1, tensor2), value, times);
+}
+
+tn_tensor *op_addcdiv(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value) {
+  if (!is_floating(tensor1->dtype) && !require_floating(cx, tensor2, "tensor1 or tensor2")) {
+    return NULL;
   }
-  tn_tensor *result = elementwise(cx, KERNEL_POW, dtype, operands);
-  return record(cx, result,
-                &(derivative){pow_backward, operands,
-                              .saved = TENSORS(input, exponent, needed_by(cx, exponent, result))});
+  return add_combined(cx, TENSORS(input, tensor1, tensor2), value, over);
 }
 
-/* Signs and rounding. */
-
-static void neg_backward(tn_context *cx, const grad_call *call) {
-  call->input_grads[0] = tn_neg(cx, call->output_grads[0]);
-}
-
-tn_tensor *op_neg(tn_context *cx, tn_tensor *input) {
-  return record(cx, elementwise(cx, KERNEL_NEG, input->dtype, TENSORS(input)),
-                &(derivative){neg_backward, TENSORS(input)});
-}
-
-static void abs_backward(tn_context *cx, const grad_call *call) {
-  call->input_grads[0] = times(cx, call->output_grads[0], tn_sign(cx, saved(cx, call, 0)));
-}
-
-tn_tensor *op_abs(tn_context *cx, tn_tensor *input) {
-  return record(cx, elementwise(cx, KERNEL_ABS, input->dtype, TENSORS(input)),
-                &(derivative){abs_backward, TENSORS(input), .saved = TENSORS(input)});
-}
-
-tn_tensor *op_sign(tn_context *cx, tn_tensor *input) {
-  if (input->dtype == TN_BOOL) return tn_clone(cx, input, TN_PRESERVE_FORMAT);
-  tn_tensor *zero = whole(cx, 0);
-  tn_tensor *result = elementwise(cx, KERNEL_SUB, input->dtype,
-                                  TENSORS(tn_gt(cx, input, zero), tn_lt(cx, input, zero)));
-  return record(cx, result, &(derivative){zero_backward, TENSORS(input)});
-}
-
-static tn_tensor *rounded(tn_context *cx, kernel_id kernel, tn_tensor *input) {
-  if (!require_not_bool(cx, input, "input")) return NULL;
-  if (!is_floating(input->dtype)) return tn_clone(cx, input, TN_PRESERVE_FORMAT);
-  return record(cx, elementwise(cx, kernel, input->dtype, TENSORS(input)),
-                &(derivative){zero_backward, TENSORS(input)});
-}
-
-tn_tensor *op_floor(tn_context *cx, tn_tensor *input) {
-  return rounded(cx, KERNEL_FLOOR, input);
-}
-
-tn_tensor *op_trunc(tn_context *cx, tn_tensor *input) {
-  return rounded(cx, KERNEL_TRUNC, input);
+/* It steps from the nearer end, so that weights of 0 and 1 give the ends exactly. */
+tn_tensor *op_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weight) {
+  if (!require_floating(cx, input, "input") || !require_dtype(cx, end, "end", input->dtype) ||
+      (weight->ndim > 0 && !require_dtype(cx, weight, "weight", input->dtype))) {
+    return NULL;
+  }
+  tensor_list operands = TENSORS(input, end, weight);
+  tn_dtype dtype = result_type(operands);
+  tn_tensor *from = widened(cx, input), *to = widened(cx, end), *span = minus(cx, to, from);
+  if (is_scalar(weight)) {
+    double share = scalar_f64(weight);
+    bool early = fabs(share) < 0.5;
+    return cast(cx, tn_add(cx, early ? from : to, span, real(cx, early ? share : share - 1)), dtype);
+  }
+  tn_tensor *share = working_copy(cx, weight, dtype, device_for(cx, operands));
+  tn_tensor *early = tn_lt(cx, tn_abs(cx, share), real(cx, 0.5));
+  tn_tensor *step = times(cx, span, tn_where(cx, early, share, shifted(cx, share, -1)));
+  return cast(cx, plus(cx, tn_where(cx, early, from, to), step), dtype);
 }

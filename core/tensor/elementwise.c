@@ -45,7 +45,7 @@ static bool is_host_number(const tn_tensor *tensor) {
   return is_scalar(tensor) || (tensor->ndim == 0 && is_host(tensor->device));
 }
 
-static struct device *device_for(tn_context *cx, tensor_list inputs) {
+struct device *device_for(tn_context *cx, tensor_list inputs) {
   struct device *device = NULL;
   for (int64_t i = 0; i < inputs.count; i++) {
     if (!is_host_number(inputs.at[i])) return inputs.at[i]->device;

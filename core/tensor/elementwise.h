@@ -11,6 +11,9 @@ tn_dtype result_type(tensor_list operands);
 /* As result_type, but float32 in place of an integer or bool. */
 tn_dtype float_result_type(tensor_list operands);
 
+/* Where an op on these operands runs. A `cpu` tensor with no dimensions follows the others. */
+struct device *device_for(tn_context *cx, tensor_list inputs);
+
 /* Runs an element-wise kernel in `dtype`, to which it converts the inputs. They are broadcast, and
  * may be scalars. The result is laid out as the inputs are, and is bool for a comparison.
  *
