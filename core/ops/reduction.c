@@ -1,10 +1,7 @@
 #include "ops/reduction.h"
 
-#include "ops/op.h"
-
-static bool reduces(struct reduction reduction, int64_t dim) {
-  return (reduction.mask >> dim) & 1;
-}
+#include "ops/cumulative.h"
+#include "ops/pointwise.h"
 
 struct reduction reduction_over(tn_context *cx, const tn_tensor *input, int_list dim,
                                 bool keepdim) {
@@ -27,6 +24,13 @@ int64_t reduced_count(int_list shape, struct reduction reduction) {
   int64_t count = 1;
   for (int64_t d = 0; d < shape.count; d++) count *= reduces(reduction, d) ? shape.at[d] : 1;
   return count;
+}
+
+bool require_elements(tn_context *cx, const tn_tensor *input, struct reduction reduction) {
+  if (failed(cx)) return false;
+  return reduced_count(shape_of(input), reduction) > 0 ||
+         refuse(cx, TN_ERROR_SHAPE, "it cannot reduce an empty dimension of the shape %s",
+                SHAPE_TEXT(input));
 }
 
 static bool launch_reduce(tn_context *cx, kernel_id kernel, tn_tensor *output, tn_tensor *input,
@@ -54,11 +58,8 @@ tn_tensor *reduce(tn_context *cx, kernel_id kernel, tn_tensor *input, struct red
                   tn_dtype dtype) {
   if (failed(cx) || (!kernel_table[kernel].required && !offers(cx, input->device, kernel, dtype)))
     return NULL;
-  if ((kernel == KERNEL_AMAX || kernel == KERNEL_AMIN) &&
-      reduced_count(shape_of(input), reduction) == 0) {
-    return fail(cx, TN_ERROR_SHAPE, "it cannot reduce an empty dimension of the shape %s",
-                SHAPE_TEXT(input));
-  }
+  bool is_extreme = kernel == KERNEL_AMAX || kernel == KERNEL_AMIN;
+  if (is_extreme && !require_elements(cx, input, reduction)) return NULL;
   dim_array shape = reduced_shape(shape_of(input), reduction);
   tn_tensor *output = tensor_new(cx, input->device, dtype, LIST(shape));
   if (input->numel == 0)
@@ -136,40 +137,60 @@ tn_tensor *op_mean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim,
                 &(derivative){mean_backward, TENSORS(input), .attributes = ATTRIBUTES(reduction)});
 }
 
-tn_tensor *op_var(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim) {
-  if (!require_floating(cx, input, "input")) return NULL;
-  int64_t count = reduced_count(shape_of(input), reduction_over(cx, input, dim, keepdim));
-  tn_tensor *x = widened(cx, input);
-  tn_tensor *deviations = minus(cx, x, tn_mean(cx, x, ITEMS(dim), true, TN_DTYPE_DEFAULT));
-  tn_tensor *total = tn_sum(cx, tn_square(cx, deviations), ITEMS(dim), keepdim, TN_DTYPE_DEFAULT);
-  return cast(cx, over(cx, total, real(cx, fmax(0, (double)count - correction))), input->dtype);
-}
-
-static void extreme_backward(tn_context *cx, const grad_call *call) {
+/* Each element's gradient is the product of the others. Dividing the result by the element would
+ * fail at a zero, so it is the product of those before it and of those after it. */
+static void prod_backward(tn_context *cx, const grad_call *call) {
   struct reduction reduction = *(const struct reduction *)call->attributes;
   int_list shape = input_shape(call, 0);
-  tn_tensor *winners =
-      tn_eq(cx, saved(cx, call, 0), with_kept_dims(cx, saved(cx, call, 1), shape, reduction));
-  tn_tensor *count = reduce(cx, KERNEL_SUM, winners, reduction, TN_INT64);
-  tn_tensor *share = over(cx, widened(cx, call->output_grads[0]), count);
-  call->input_grads[0] = times(cx, with_kept_dims(cx, share, shape, reduction), winners);
+  tn_tensor *grad = call->output_grads[0];
+  tn_tensor *x = widened(cx, cast(cx, saved(cx, call, 0), grad->dtype));
+  int64_t dim = __builtin_ctz(reduction.mask);
+  if (reduction.mask == UINT32_MAX || shape.count == 0) x = tn_flatten(cx, x, 0, -1);
+  tn_tensor *after = tn_flip(cx, products_before(cx, tn_flip(cx, x, &dim, 1), dim), &dim, 1);
+  tn_tensor *others = tn_reshape(cx, times(cx, products_before(cx, x, dim), after), ITEMS(shape));
+  call->input_grads[0] = times(cx, with_kept_dims(cx, grad, shape, reduction), others);
 }
 
-static tn_tensor *extreme(tn_context *cx, kernel_id kernel, tn_tensor *input, int_list dim,
-                          bool keepdim) {
-  struct reduction reduction = reduction_over(cx, input, dim, keepdim);
-  tn_tensor *result = reduce(cx, kernel, input, reduction, input->dtype);
-  return record(cx, result,
-                &(derivative){extreme_backward, TENSORS(input), .saved = TENSORS(input, result),
+tn_tensor *op_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim, tn_dtype dtype) {
+  struct reduction reduction = reduction_over(cx, input, optional_dim(dim), keepdim);
+  dtype = dtype_or(dtype, is_floating(input->dtype) ? input->dtype : TN_INT64);
+  tn_tensor *total = reduce(cx, KERNEL_PROD, tensor_as(cx, input, dtype), reduction,
+                            is_floating(dtype) ? dtype : TN_INT64);
+  return record(cx, tensor_as(cx, total, dtype),
+                &(derivative){prod_backward, TENSORS(input), .saved = TENSORS(input),
                               .attributes = ATTRIBUTES(reduction)});
 }
 
-tn_tensor *op_amax(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim) {
-  return extreme(cx, KERNEL_AMAX, input, dim, keepdim);
+tn_tensor *op_nansum(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype) {
+  return tn_sum(cx, except_where(cx, tn_isnan(cx, input), input), ITEMS(dim), keepdim, dtype);
 }
 
-tn_tensor *op_amin(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim) {
-  return extreme(cx, KERNEL_AMIN, input, dim, keepdim);
+tn_tensor *op_nanmean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype) {
+  if (!require_floating(cx, input, "input")) return NULL;
+  tn_tensor *values = cast(cx, input, dtype_or(dtype, input->dtype));
+  if (!require_floating(cx, values, "dtype")) return NULL;
+  tn_tensor *total = tn_nansum(cx, values, ITEMS(dim), keepdim, wide_dtype(values->dtype));
+  tn_tensor *count = tn_sum(cx, tn_eq(cx, values, values), ITEMS(dim), keepdim, TN_INT64);
+  return cast(cx, over(cx, total, count), values->dtype);
+}
+
+tn_tensor *op_logsumexp(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim) {
+  struct reduction reduction = reduction_over(cx, input, dim, keepdim);
+  tn_dtype dtype = float_result_type(TENSORS(input));
+  tn_tensor *x = cast(cx, input, wide_dtype(dtype));
+  if (input->numel == 0) {
+    return cast(cx, tn_log(cx, tn_sum(cx, x, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT)), dtype);
+  }
+  /* Any finite shift leaves the result as it is, and the peak keeps the exponentials in range. */
+  tn_tensor *peak = reduce(cx, KERNEL_AMAX, x, reduction, wide_dtype(dtype));
+  peak = except_where(cx, tn_isinf(cx, peak), peak);
+  tn_tensor *terms = tn_exp(cx, minus(cx, x, with_kept_dims(cx, peak, shape_of(input), reduction)));
+  tn_tensor *total = tn_sum(cx, terms, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT);
+  return cast(cx, plus(cx, tn_log(cx, total), peak), dtype);
+}
+
+tn_tensor *op_count_nonzero(tn_context *cx, tn_tensor *input, int_list dim) {
+  return tn_sum(cx, tensor_as(cx, input, TN_BOOL), ITEMS(dim), false, TN_INT64);
 }
 
 static tn_tensor *truth(tn_context *cx, bool of_all, tn_tensor *input, int_list dim, bool keepdim) {

@@ -13,6 +13,18 @@ struct reduction {
 /* From an op's `dim`, where None or an empty list is every dimension. */
 struct reduction reduction_over(tn_context *cx, const tn_tensor *input, int_list dim, bool keepdim);
 
+/* An optional `dim` as such a list. */
+static inline int_list optional_dim(const int64_t *dim) {
+  return (int_list){dim, dim ? 1 : -1};
+}
+
+static inline bool reduces(struct reduction reduction, int64_t dim) {
+  return (reduction.mask >> dim) & 1;
+}
+
+/* For an op that has no result for no elements. */
+bool require_elements(tn_context *cx, const tn_tensor *input, struct reduction reduction);
+
 dim_array reduced_shape(int_list shape, struct reduction reduction);
 
 /* How many elements go into each result. */
@@ -26,5 +38,10 @@ tn_tensor *reduce(tn_context *cx, kernel_id kernel, tn_tensor *input, struct red
 /* A result, or its gradient, with the reduced dimensions back at extent 1. */
 tn_tensor *with_kept_dims(tn_context *cx, tn_tensor *reduced, int_list shape,
                           struct reduction reduction);
+
+/* Records that `result` is one of the values that it was reduced from, and that those which equal
+ * it share its gradient. If it is NaN, they are the NaNs. */
+tn_tensor *record_chosen(tn_context *cx, tn_tensor *result, tn_tensor *input,
+                         struct reduction reduction);
 
 #endif

@@ -1,11 +1,10 @@
 from ..inputs import INF, NAN, tensor, values
 from ..suite import Suite
-from ..sweeps import POSITIVE, binary, each_dtype, unary
+from ..sweeps import ANYWHERE, POSITIVE, binary, each_dtype, elementwise, unary
 
 
 def samples(ops: Suite) -> None:
-    for name in ("neg", "abs", "sign", "reciprocal", "square", "floor", "trunc"):
-        unary(ops(name))
+    unary(ops("reciprocal"))
 
     for op in (ops("add"), ops("sub")):
         binary(op)
@@ -26,17 +25,20 @@ def samples(ops: Suite) -> None:
         rounded.case("special", values([1, -1, 0, INF, NAN, 1]), values([0, INF, 0, 2, 1, 0.1]))
         rounded.fails("integer-by-zero", values([1], "int64"), values([0], "int64"))
 
-    for op in (ops("fmod"), ops("remainder")):
-        binary(op, right=POSITIVE)
-        for dtype in ("float32", "int64"):
-            op.case(f"signs-{dtype}", *(operand.to(dtype) for operand in signs))
-        op.fails("integer-by-zero", values([1], "int64"), values([0], "int64"))
+    binary(ops("true_divide"), right=POSITIVE)
 
-    power = ops("pow")
-    binary(power, left=POSITIVE, right=(0, 3))
-    for exponent in (0, 1, 2, -1, 0.5, -0.5):
-        power.case(f"to-{exponent}", values([-2, 0, 0.25, 3]), exponent)
-    power.case(
-        "negative-integers", values([1, -1, -1, 2], "int64"), values([-3, -3, -2, -1], "int64")
-    )
-    power.fails("integer-to-negative-number", tensor(2, dtype="int64"), -1)
+    binary(ops("rsub"))
+    ops("rsub").case("alpha", tensor(3), 2, alpha=3)
+
+    for op in (ops("addcmul"), ops("addcdiv")):
+        elementwise(op, ANYWHERE, ANYWHERE, POSITIVE)
+        op.case("broadcast", tensor(2, 1), tensor(3), tensor(), value=-0.5)
+        op.case("promotes", tensor(2, dtype="int32"), tensor(2, dtype="float64"), tensor(2))
+    ops("addcmul").case("half-product-overflows", *[values([300], "float16")] * 3, value=0.01)
+
+    lerp = ops("lerp")
+    elementwise(lerp, ANYWHERE, ANYWHERE, ANYWHERE)
+    lerp.case("broadcast", tensor(2, 1), tensor(3), tensor())
+    for weight in (0, 0.25, 0.75, 1):
+        lerp.case(f"by-{weight}", values([1e8, 1]), values([1, 1e8]), weight)
+    lerp.fails("dtypes-differ", tensor(2), tensor(2, dtype="float64"), 0.5)

@@ -1,12 +1,15 @@
-from ..inputs import full, tensor, values
+from ..inputs import NAN, full, tensor, values
 from ..suite import Op, Suite
 from ..sweeps import along_dim, standard
 
 
 def samples(ops: Suite) -> None:
-    for name in ("sum", "mean", "var", "amax", "amin"):
+    for name in ("sum", "mean", "nansum", "nanmean"):
         along_dim(ops(name), (-1, 2))  # a mean away from zero, so that long sums do not cancel
         over_dims(ops(name))
+
+    along_dim(ops("count_nonzero"), (0, 2))
+    ops("count_nonzero").case("everything", values([[0, -0.0], [NAN, 2]]))
 
     for op in (ops("all"), ops("any")):
         along_dim(op, (0, 2))
@@ -23,10 +26,17 @@ def samples(ops: Suite) -> None:
     ops("sum").case("widens-bytes", full(300, value=200, dtype="uint8"))
     ops("mean").case("half-sum-overflows", full(8, value=60_000, dtype="float16"))
 
-    var = ops("var")
-    for correction in (0, 0.5, 3, 4):
-        var.using(gradients=correction < 3).case(f"less-{correction}", tensor(3), None, correction)
-    var.case("large-mean", values([10_000, 10_001, 10_002, 10_003]))
+    prod = ops("prod")
+    along_dim(prod, (0.96875, 1.03125))
+    prod.case("everything", tensor(2, 3))
+    prod.case("zeros", values([[0, 2, 3], [0, 2, 0]]), 1)
+    prod.case("integers-as-float64", tensor(3, dtype="int32"), dtype="float64")
+
+    for op in (ops("nansum"), ops("nanmean")):
+        op.case("some-nans", values([[NAN, 1, 2], [3, NAN, NAN]]), 1)
+        op.using(gradients=False).case("all-nan", values([NAN, NAN]))
+    along_dim(ops("logsumexp"))
+    ops("logsumexp").case("far-tails", values([[[90, 91], [-110, -111]]]), [0, 2])
 
     to_size = ops("sum_to_size")
     standard(to_size, tensor(2, 3), [1, 3])

@@ -1,0 +1,12 @@
+from ..inputs import tensor, values
+from ..suite import Suite
+from ..sweeps import binary, unary
+
+
+def samples(ops: Suite) -> None:
+    for name in ("neg", "positive", "abs", "sign", "signbit"):
+        unary(ops(name))
+    unary(ops("sgn").using(gradients=False))  # PyTorch's zero gradient has no memory to read
+    binary(ops("copysign"))
+    ops("copysign").case("negative-zero", tensor(2), values([-0.0, 0.0]))
+    binary(ops("heaviside").using(gradients=False))
