@@ -12,7 +12,10 @@ static tn_tensor *sigmoid_gradient(tn_context *cx, const point *at) {
 
 tn_tensor *op_sigmoid(tn_context *cx, tn_tensor *input) {
   return apply_real(cx, TENSORS(input),
-                    &(function){KERNEL_SIGMOID, {sigmoid_gradient}, KEEPS_RESULT, sigmoid_value,
+                    &(function){KERNEL_SIGMOID,
+                                {sigmoid_gradient},
+                                KEEPS_RESULT,
+                                sigmoid_value,
                                 KERNEL_SIGMOID_BACKWARD});
 }
 
@@ -41,7 +44,8 @@ static tn_tensor *silu_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_silu(tn_context *cx, tn_tensor *input) {
-  return apply_floating(cx, TENSORS(input),
+  return apply_floating(
+      cx, TENSORS(input),
       &(function){KERNEL_SILU, {silu_gradient}, KEEPS_OPERANDS, silu_value, KERNEL_SILU_BACKWARD});
 }
 
@@ -53,7 +57,8 @@ tn_tensor *op_glu(tn_context *cx, tn_tensor *input, int64_t dim) {
                 SHAPE_TEXT(input));
   }
   int64_t half = input->shape[dim] / 2;
-  tensor_list halves = tensors_in(tn_split_with_sizes(cx, widened(cx, input), TN_INTS(half, half), dim));
+  tensor_list halves =
+      tensors_in(tn_split_with_sizes(cx, widened(cx, input), TN_INTS(half, half), dim));
   if (halves.count == 0) return NULL;
   return cast(cx, times(cx, halves.at[0], tn_sigmoid(cx, halves.at[1])), input->dtype);
 }
@@ -72,7 +77,8 @@ static const double ROOT_OF_2_OVER_PI = M_2_SQRTPI * M_SQRT1_2, GELU_CUBIC = 0.0
 
 static tn_tensor *gelu_gradient(tn_context *cx, const point *at) {
   tn_tensor *bell = tn_exp(cx, scaled(cx, tn_square(cx, at->x), -0.5));
-  tn_tensor *slope = tn_addcmul(cx, normal_gate(cx, at->x), at->x, bell, real(cx, ROOT_OF_2_OVER_PI / 2));
+  tn_tensor *slope =
+      tn_addcmul(cx, normal_gate(cx, at->x), at->x, bell, real(cx, ROOT_OF_2_OVER_PI / 2));
   return times(cx, at->grad, slope);
 }
 
@@ -99,8 +105,13 @@ static tn_tensor *gelu_tanh_gradient(tn_context *cx, const point *at) {
 
 tn_tensor *op_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate) {
   static const function forms[] = {
-      [TN_APPROXIMATION_NONE] = {KERNEL_GELU, {gelu_gradient}, KEEPS_OPERANDS, gelu_value, KERNEL_GELU_BACKWARD},
-      [TN_APPROXIMATION_TANH] = {KERNEL_GELU_TANH, {gelu_tanh_gradient}, KEEPS_OPERANDS, gelu_tanh_value, KERNEL_GELU_TANH_BACKWARD},
+      [TN_APPROXIMATION_NONE] =
+          {KERNEL_GELU, {gelu_gradient}, KEEPS_OPERANDS, gelu_value, KERNEL_GELU_BACKWARD},
+      [TN_APPROXIMATION_TANH] = {KERNEL_GELU_TANH,
+                                 {gelu_tanh_gradient},
+                                 KEEPS_OPERANDS,
+                                 gelu_tanh_value,
+                                 KERNEL_GELU_TANH_BACKWARD},
   };
   return apply_floating(cx, TENSORS(input), &forms[approximate]);
 }
@@ -123,7 +134,8 @@ static tn_tensor *softplus_gradient(tn_context *cx, const point *at) {
 
 tn_tensor *op_softplus(tn_context *cx, tn_tensor *input, double beta, double threshold) {
   return apply_floating(cx, TENSORS(input),
-                        &(function){.gradients = {softplus_gradient}, .value = softplus_value,
+                        &(function){.gradients = {softplus_gradient},
+                                    .value = softplus_value,
                                     .settings = {[BETA] = beta, [THRESHOLD] = threshold}});
 }
 
@@ -137,12 +149,14 @@ static tn_tensor *mish_value(tn_context *cx, const point *at) {
 
 static tn_tensor *mish_gradient(tn_context *cx, const point *at) {
   tn_tensor *gate = mish_gate(cx, at->x);
-  tn_tensor *slope = tn_addcmul(cx, gate, tn_silu(cx, at->x), one_minus(cx, tn_square(cx, gate)), NULL);
+  tn_tensor *slope =
+      tn_addcmul(cx, gate, tn_silu(cx, at->x), one_minus(cx, tn_square(cx, gate)), NULL);
   return times(cx, at->grad, slope);
 }
 
 tn_tensor *op_mish(tn_context *cx, tn_tensor *input) {
-  return apply_floating(cx, TENSORS(input), &(function){.gradients = {mish_gradient}, .value = mish_value});
+  return apply_floating(cx, TENSORS(input),
+                        &(function){.gradients = {mish_gradient}, .value = mish_value});
 }
 
 /* The exponential linear units: slope * x above zero, and depth * expm1(rate * x) below it. */
@@ -162,14 +176,16 @@ static tn_tensor *elu_value(tn_context *cx, const point *at) {
 static tn_tensor *elu_gradient(tn_context *cx, const point *at) {
   /* Above zero the exponential could overflow, and spoil the second derivative. */
   tn_tensor *above = is_positive(cx, at->x), *x = except_where(cx, above, at->x);
-  tn_tensor *below = scaled_by(cx, scaled_by(cx, tn_exp(cx, scaled_by(cx, x, at, RATE)), at, RATE), at, DEPTH);
+  tn_tensor *below =
+      scaled_by(cx, scaled_by(cx, tn_exp(cx, scaled_by(cx, x, at, RATE)), at, RATE), at, DEPTH);
   return times(cx, at->grad, tn_where(cx, above, real(cx, at->settings[SLOPE]), below));
 }
 
 static tn_tensor *exponential_unit(tn_context *cx, tn_tensor *input, double slope, double depth,
                                    double rate) {
   return apply_floating(cx, TENSORS(input),
-                        &(function){.gradients = {elu_gradient}, .value = elu_value,
+                        &(function){.gradients = {elu_gradient},
+                                    .value = elu_value,
                                     .settings = {[SLOPE] = slope, [DEPTH] = depth, [RATE] = rate}});
 }
 
@@ -191,7 +207,8 @@ tn_tensor *op_selu(tn_context *cx, tn_tensor *input) {
 
 tn_tensor *op_softsign(tn_context *cx, tn_tensor *input) {
   tn_tensor *x = widened(cx, input);
-  return cast(cx, over(cx, x, shifted(cx, tn_abs(cx, x), 1)), float_result_type(TENSORS(input)));
+  return cast(cx, over(cx, x, plus(cx, tn_abs(cx, x), whole(cx, 1))),
+              float_result_type(TENSORS(input)));
 }
 
 tn_tensor *op_tanhshrink(tn_context *cx, tn_tensor *input) {

@@ -159,7 +159,8 @@ static tn_tensor *add_combined(tn_context *cx, tensor_list operands, tn_tensor *
   struct device *device = device_for(cx, operands);
   tn_tensor *term = combine(cx, working_copy(cx, operands.at[1], dtype, device),
                             working_copy(cx, operands.at[2], dtype, device));
-  tn_tensor *alpha = is_floating(dtype) ? real(cx, scalar_f64(value)) : whole(cx, scalar_i64(value));
+  tn_tensor *alpha =
+      is_floating(dtype) ? real(cx, scalar_f64(value)) : whole(cx, scalar_i64(value));
   return cast(cx, tn_add(cx, working_copy(cx, operands.at[0], dtype, device), term, alpha), dtype);
 }
 
@@ -188,7 +189,8 @@ tn_tensor *op_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *
   if (is_scalar(weight)) {
     double share = scalar_f64(weight);
     bool early = fabs(share) < 0.5;
-    return cast(cx, tn_add(cx, early ? from : to, span, real(cx, early ? share : share - 1)), dtype);
+    return cast(cx, tn_add(cx, early ? from : to, span, real(cx, early ? share : share - 1)),
+                dtype);
   }
   tn_tensor *share = working_copy(cx, weight, dtype, device_for(cx, operands));
   tn_tensor *early = tn_lt(cx, tn_abs(cx, share), real(cx, 0.5));

@@ -67,11 +67,13 @@ tn_tensor *op_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
 }
 
 tn_tensor *op_fmax(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  return tn_where(cx, tn_logical_or(cx, tn_ge(cx, input, other), tn_isnan(cx, other)), input, other);
+  return tn_where(cx, tn_logical_or(cx, tn_ge(cx, input, other), tn_isnan(cx, other)), input,
+                  other);
 }
 
 tn_tensor *op_fmin(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  return tn_where(cx, tn_logical_or(cx, tn_le(cx, input, other), tn_isnan(cx, other)), input, other);
+  return tn_where(cx, tn_logical_or(cx, tn_le(cx, input, other), tn_isnan(cx, other)), input,
+                  other);
 }
 
 /* The gradient goes to the operand that was chosen, and to input if it equals a bound. */

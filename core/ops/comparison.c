@@ -56,12 +56,14 @@ tn_tensor *op_isclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double
     return NULL;
   }
   tn_tensor *close = tn_eq(cx, input, other);
-  if (equal_nan) tn_logical_or_(cx, close, tn_logical_and(cx, tn_isnan(cx, input), tn_isnan(cx, other)));
+  if (equal_nan)
+    tn_logical_or_(cx, close, tn_logical_and(cx, tn_isnan(cx, input), tn_isnan(cx, other)));
   if (rtol == 0 && atol == 0) return close;
   tn_dtype dtype = wide_dtype(float_result_type(TENSORS(input)));
   tn_tensor *error = tn_abs(cx, elementwise(cx, KERNEL_SUB, dtype, TENSORS(input, other)));
   tn_tensor *allowed = shifted(cx, scaled(cx, widened(cx, magnitude(cx, other)), rtol), atol);
-  return tn_logical_or(cx, close, tn_logical_and(cx, tn_isfinite(cx, error), tn_le(cx, error, allowed)));
+  return tn_logical_or(cx, close,
+                       tn_logical_and(cx, tn_isfinite(cx, error), tn_le(cx, error, allowed)));
 }
 
 static bool all_true(tn_context *cx, tn_tensor *flags) {

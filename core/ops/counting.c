@@ -10,7 +10,8 @@ static tn_tensor *tally(tn_context *cx, tn_tensor *indices, int64_t length) {
 
 /* The positions of a matrix's rows: as they are, or in dictionary order. */
 static tn_tensor *row_order(tn_context *cx, tn_tensor *rows, bool sorts) {
-  tn_tensor *order = tn_arange(cx, NULL, whole(cx, rows->shape[0]), NULL, TN_INT64, rows->device->name);
+  tn_tensor *order =
+      tn_arange(cx, NULL, whole(cx, rows->shape[0]), NULL, TN_INT64, rows->device->name);
   /* The sort is stable, so later columns break the ties of earlier ones. */
   for (int64_t column = rows->shape[1] - 1; sorts && column >= 0 && !failed(cx); column--) {
     tn_scope_open(cx);
@@ -39,7 +40,8 @@ static unique_result collapse(tn_context *cx, tn_tensor *input, const int64_t *d
   }
   tn_tensor *items = tensor_detached(cx, input);
   if (!dim) items = tn_flatten(cx, items, 0, -1);
-  tn_tensor *rows = tn_reshape(cx, tn_transpose(cx, items, 0, along), TN_INTS(count, count ? -1 : 0));
+  tn_tensor *rows =
+      tn_reshape(cx, tn_transpose(cx, items, 0, along), TN_INTS(count, count ? -1 : 0));
   if (!rows) return (unique_result){NULL};
   tn_tensor *order = row_order(cx, rows, sorts);
   tn_tensor *runs = run_numbers(cx, tn_index_select(cx, rows, 0, order));
@@ -51,15 +53,20 @@ static unique_result collapse(tn_context *cx, tn_tensor *input, const int64_t *d
                          dim ? inverse : tensor_reshaped(cx, inverse, shape_of(input)), counts};
 }
 
-unique_result op_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_inverse, bool return_counts, const int64_t *dim) {
+unique_result op_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_inverse,
+                        bool return_counts, const int64_t *dim) {
   (void)sorted;
   unique_result all = collapse(cx, input, dim, true);
-  return (unique_result){all.output, return_inverse ? all.inverse_indices : NULL, return_counts ? all.counts : NULL};
+  return (unique_result){all.output, return_inverse ? all.inverse_indices : NULL,
+                         return_counts ? all.counts : NULL};
 }
 
-unique_consecutive_result op_unique_consecutive(tn_context *cx, tn_tensor *input, bool return_inverse, bool return_counts, const int64_t *dim) {
+unique_consecutive_result op_unique_consecutive(tn_context *cx, tn_tensor *input,
+                                                bool return_inverse, bool return_counts,
+                                                const int64_t *dim) {
   unique_result all = collapse(cx, input, dim, false);
-  return (unique_consecutive_result){all.output, return_inverse ? all.inverse_indices : NULL, return_counts ? all.counts : NULL};
+  return (unique_consecutive_result){all.output, return_inverse ? all.inverse_indices : NULL,
+                                     return_counts ? all.counts : NULL};
 }
 
 tn_tensor *op_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int64_t minlength) {
@@ -67,7 +74,8 @@ tn_tensor *op_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int
     return fail(cx, TN_ERROR_DTYPE, "input must hold integers, but is %s", DTYPE_TEXT(input));
   }
   if (!require_ndim(cx, input, "input", 1, 1) || !require_at_least(cx, minlength, 0, "minlength") ||
-      !require_shape(cx, weights, "weights", shape_of(input)) || !require_same_device(cx, input, "input", weights, "weights")) {
+      !require_shape(cx, weights, "weights", shape_of(input)) ||
+      !require_same_device(cx, input, "input", weights, "weights")) {
     return NULL;
   }
   tn_tensor *indices = tensor_as(cx, input, TN_INT64);
@@ -79,8 +87,9 @@ tn_tensor *op_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int
   if (!weights) return tally(cx, indices, length);
   tn_dtype dtype = weights->dtype == TN_FLOAT32 ? TN_FLOAT32 : TN_FLOAT64;
   tn_tensor *sums = tn_zeros(cx, &length, 1, dtype, input->device->name);
-  return record(cx, scatter_into(cx, KERNEL_SCATTER_ADD, sums, 0, indices, tensor_as(cx, weights, dtype)),
-                &(derivative){missing_backward, TENSORS(weights)});
+  return record(
+      cx, scatter_into(cx, KERNEL_SCATTER_ADD, sums, 0, indices, tensor_as(cx, weights, dtype)),
+      &(derivative){missing_backward, TENSORS(weights)});
 }
 
 tn_tensor *op_histc(tn_context *cx, tn_tensor *input, int64_t bins, double min, double max) {

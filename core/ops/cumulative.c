@@ -15,7 +15,8 @@ static tn_tensor *scan(tn_context *cx, kernel_id kernel, tn_tensor *input, int64
 
 static void cumsum_backward(tn_context *cx, const grad_call *call) {
   const int64_t *dim = call->attributes;
-  tn_tensor *sums = tn_cumsum(cx, tn_flip(cx, call->output_grads[0], dim, 1), *dim, TN_DTYPE_DEFAULT);
+  tn_tensor *sums =
+      tn_cumsum(cx, tn_flip(cx, call->output_grads[0], dim, 1), *dim, TN_DTYPE_DEFAULT);
   call->input_grads[0] = tn_flip(cx, sums, dim, 1);
 }
 
@@ -83,11 +84,13 @@ static tn_tensor *scan_by(tn_context *cx, combiner *combine, tn_tensor *input, i
 }
 
 /* The running extremes; the latest position of each goes to `*indices`. */
-static tn_tensor *running_extreme(tn_context *cx, combiner *extreme, tn_tensor *input, int64_t dim, tn_tensor **indices) {
+static tn_tensor *running_extreme(tn_context *cx, combiner *extreme, tn_tensor *input, int64_t dim,
+                                  tn_tensor **indices) {
   dim = wrap_dim(cx, dim, input->ndim);
   tn_tensor *values = scan_by(cx, extreme, input, dim);
   tn_tensor *leads = tn_logical_or(cx, tn_eq(cx, input, values), tn_isnan(cx, input));
-  tn_tensor *all = tn_arange(cx, NULL, whole(cx, extent_of(input, dim)), NULL, TN_INT64, input->device->name);
+  tn_tensor *all =
+      tn_arange(cx, NULL, whole(cx, extent_of(input, dim)), NULL, TN_INT64, input->device->name);
   tn_tensor *places = index_of_slices(cx, all, shape_of(input), dim);
   *indices = scan_by(cx, tn_maximum, only_where(cx, leads, places), dim);
   return record_gather(cx, values, input, dim, *indices);
@@ -110,20 +113,25 @@ static void logcumsumexp_backward(tn_context *cx, const grad_call *call) {
   int64_t dim = *(const int64_t *)call->attributes;
   tn_tensor *x = saved(cx, call, 0), *y = saved(cx, call, 1);
   tn_tensor *links = tn_exp(cx, minus(cx, y, slid(cx, y, dim, -1, INFINITY)));
-  call->input_grads[0] = times(cx, tn_exp(cx, minus(cx, x, y)), linked_sums(cx, call->output_grads[0], links, dim));
+  call->input_grads[0] =
+      times(cx, tn_exp(cx, minus(cx, x, y)), linked_sums(cx, call->output_grads[0], links, dim));
 }
 
 tn_tensor *op_logcumsumexp(tn_context *cx, tn_tensor *input, int64_t dim) {
   dim = wrap_dim(cx, dim, input->ndim);
   if (!require_floating(cx, input, "input")) return NULL;
   tn_tensor *x = widened(cx, input), *y = scan_by(cx, tn_logaddexp, x, dim);
-  record(cx, y, &(derivative){logcumsumexp_backward, TENSORS(x), .saved = TENSORS(x, y), .attributes = ATTRIBUTES(dim)});
+  record(cx, y,
+         &(derivative){logcumsumexp_backward, TENSORS(x), .saved = TENSORS(x, y),
+                       .attributes = ATTRIBUTES(dim)});
   return cast(cx, y, input->dtype);
 }
 
-tn_tensor *op_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim, tn_tensor *prepend, tn_tensor *append) {
+tn_tensor *op_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim, tn_tensor *prepend,
+                   tn_tensor *append) {
   dim = wrap_dim(cx, dim, input->ndim);
-  if (!require_ndim(cx, input, "input", 1, TN_MAX_DIMS) || !require_at_least(cx, n, 0, "n")) return NULL;
+  if (!require_ndim(cx, input, "input", 1, TN_MAX_DIMS) || !require_at_least(cx, n, 0, "n"))
+    return NULL;
   if (n == 0) return tn_clone(cx, input, TN_CONTIGUOUS_FORMAT);
   tn_tensor *x = prepend ? tn_cat(cx, TN_TENSORS(prepend, input), dim) : input;
   if (append) x = tn_cat(cx, TN_TENSORS(x, append), dim);

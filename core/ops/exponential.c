@@ -78,7 +78,8 @@ static tn_tensor *logaddexp_y_gradient(tn_context *cx, const point *at) {
 static tn_tensor *add_in_logs(tn_context *cx, tn_tensor *input, tn_tensor *other, double log_base) {
   return apply_floating(cx, TENSORS(input, other),
                         &(function){.gradients = {logaddexp_x_gradient, logaddexp_y_gradient},
-                                    .value = logaddexp_value, .settings = {log_base}});
+                                    .value = logaddexp_value,
+                                    .settings = {log_base}});
 }
 
 tn_tensor *op_logaddexp(tn_context *cx, tn_tensor *input, tn_tensor *other) {
@@ -128,6 +129,8 @@ static tn_tensor *logit_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_logit(tn_context *cx, tn_tensor *input, const double *eps) {
-  return apply_real(cx, TENSORS(input),
-      &(function){.gradients = {logit_gradient}, .value = logit_value, .settings = {eps ? *eps : -1}});
+  return apply_real(
+      cx, TENSORS(input),
+      &(function){
+          .gradients = {logit_gradient}, .value = logit_value, .settings = {eps ? *eps : -1}});
 }

@@ -20,7 +20,8 @@ static void chosen_backward(tn_context *cx, const grad_call *call) {
   call->input_grads[0] = times(cx, with_kept_dims(cx, share, shape, choice->reduction), winners);
 }
 
-static tn_tensor *record_choice(tn_context *cx, tn_tensor *result, tn_tensor *input, struct choice choice) {
+static tn_tensor *record_choice(tn_context *cx, tn_tensor *result, tn_tensor *input,
+                                struct choice choice) {
   return record(cx, result,
                 &(derivative){chosen_backward, TENSORS(input), .saved = TENSORS(input, result),
                               .attributes = ATTRIBUTES(choice)});
@@ -31,8 +32,10 @@ tn_tensor *record_chosen(tn_context *cx, tn_tensor *result, tn_tensor *input,
   return record_choice(cx, result, input, (struct choice){reduction, true});
 }
 
-static tn_tensor *extreme(tn_context *cx, kernel_id kernel, tn_tensor *input, struct choice choice) {
-  return record_choice(cx, reduce(cx, kernel, input, choice.reduction, input->dtype), input, choice);
+static tn_tensor *extreme(tn_context *cx, kernel_id kernel, tn_tensor *input,
+                          struct choice choice) {
+  return record_choice(cx, reduce(cx, kernel, input, choice.reduction, input->dtype), input,
+                       choice);
 }
 
 tn_tensor *op_amax(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim) {
@@ -109,4 +112,3 @@ min_dim_result op_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool ke
   result.values = extreme_along(cx, KERNEL_ARGMIN, input, dim, keepdim, &result.indices);
   return result;
 }
-

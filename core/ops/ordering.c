@@ -21,7 +21,8 @@ sort_result op_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descendi
   (void)stable;
   dim = wrap_dim(cx, dim, input->ndim);
   selection sorted = in_order(cx, input, dim, descending);
-  return (sort_result){record_gather(cx, sorted.values, input, dim, sorted.indices), sorted.indices};
+  return (sort_result){record_gather(cx, sorted.values, input, dim, sorted.indices),
+                       sorted.indices};
 }
 
 tn_tensor *op_argsort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable) {
@@ -34,26 +35,30 @@ tn_tensor *op_msort(tn_context *cx, tn_tensor *input) {
 }
 
 /* The values at these positions along a dimension, which stays only with keepdim. */
-static selection picked(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *indices, bool keepdim) {
+static selection picked(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *indices,
+                        bool keepdim) {
   tn_tensor *values = tn_gather(cx, input, dim, indices);
   if (keepdim) return (selection){values, indices};
   return (selection){tn_squeeze(cx, values, &dim, 1), tn_squeeze(cx, indices, &dim, 1)};
 }
 
 /* The positions of `count` consecutive ranks. */
-static tn_tensor *ranked(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, int64_t first, int64_t count) {
+static tn_tensor *ranked(tn_context *cx, tn_tensor *input, int64_t dim, bool descending,
+                         int64_t first, int64_t count) {
   if (first == 0 && count == 1 && descending) return tn_argmax(cx, input, &dim, true);
   tn_tensor *order = in_order(cx, input, dim, descending).indices;
   if (input->ndim == 0) return order;
   return tn_clone(cx, tn_narrow(cx, order, dim, first, count), TN_CONTIGUOUS_FORMAT);
 }
 
-static bool require_rank(tn_context *cx, const tn_tensor *input, int64_t dim, int64_t k, int64_t lowest) {
+static bool require_rank(tn_context *cx, const tn_tensor *input, int64_t dim, int64_t k,
+                         int64_t lowest) {
   return require_not_bool(cx, input, "input") &&
          require_between(cx, (double)k, (double)lowest, (double)extent_of(input, dim), "k");
 }
 
-topk_result op_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool largest, bool sorted) {
+topk_result op_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool largest,
+                    bool sorted) {
   (void)sorted;
   dim = wrap_dim(cx, dim, input->ndim);
   if (!require_rank(cx, input, dim, k, 0)) return (topk_result){NULL};
@@ -61,7 +66,8 @@ topk_result op_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bo
   return (topk_result){tn_gather(cx, input, dim, indices), indices};
 }
 
-kthvalue_result op_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool keepdim) {
+kthvalue_result op_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim,
+                            bool keepdim) {
   dim = wrap_dim(cx, dim, input->ndim);
   if (!require_rank(cx, input, dim, k, 1)) return (kthvalue_result){NULL};
   selection kth = picked(cx, input, dim, ranked(cx, input, dim, false, k - 1, 1), keepdim);
@@ -69,7 +75,8 @@ kthvalue_result op_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t
 }
 
 /* NaNs sort last, so the count of numbers is also the rank of the first NaN. */
-static selection median_along(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, bool skips_nan) {
+static selection median_along(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                              bool skips_nan) {
   if (!require_not_bool(cx, input, "input")) return (selection){NULL};
   dim = wrap_dim(cx, dim, input->ndim);
   struct reduction reduction = {1U << dim, true};
@@ -127,7 +134,8 @@ mode_result op_mode(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim)
   if (!require_elements(cx, input, (struct reduction){1U << dim})) return (mode_result){NULL};
   selection sorted = in_order(cx, input, dim, false);
   tn_tensor *indices = sorted.indices;
-  if (input->ndim > 0) indices = tn_gather(cx, indices, dim, end_of_longest_run(cx, sorted.values, dim));
+  if (input->ndim > 0)
+    indices = tn_gather(cx, indices, dim, end_of_longest_run(cx, sorted.values, dim));
   selection mode = picked(cx, input, dim, indices, keepdim);
   return (mode_result){mode.values, mode.indices};
 }

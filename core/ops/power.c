@@ -87,8 +87,9 @@ static tn_tensor *hypot_y_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_hypot(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  return apply_floating(cx, TENSORS(input, other),
-                        &(function){KERNEL_HYPOT, {hypot_x_gradient, hypot_y_gradient}, KEEPS_BOTH});
+  return apply_floating(
+      cx, TENSORS(input, other),
+      &(function){KERNEL_HYPOT, {hypot_x_gradient, hypot_y_gradient}, KEEPS_BOTH});
 }
 
 /* For a whole exponent. 2^y may overflow where the result does not, so it comes in three factors,

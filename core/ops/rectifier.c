@@ -6,8 +6,8 @@ static tn_tensor *relu_gradient(tn_context *cx, const point *at) {
 
 /* Writes into a target or, given NULL, a new tensor. */
 static tn_tensor *relu_into(tn_context *cx, tn_tensor *target, tn_tensor *input) {
-  static const function relu = {.gradients = {relu_gradient}, KEEPS_RESULT,
-                                .gradient_kernel = KERNEL_RELU_BACKWARD};
+  static const function relu = {
+      .gradients = {relu_gradient}, KEEPS_RESULT, .gradient_kernel = KERNEL_RELU_BACKWARD};
   if (!require_not_bool(cx, input, "input")) return NULL;
   tn_tensor *result = elementwise_into(cx, target, KERNEL_RELU, input->dtype, TENSORS(input));
   if (!result) {
@@ -55,7 +55,8 @@ tn_tensor *op_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight) {
     return NULL;
   }
   if (weight->numel == 1) return leaky(cx, input, tn_reshape(cx, weight, TN_EMPTY));
-  if (!require_shape(cx, weight, "weight", INTS(input->ndim > 1 ? input->shape[1] : 1))) return NULL;
+  if (!require_shape(cx, weight, "weight", INTS(input->ndim > 1 ? input->shape[1] : 1)))
+    return NULL;
   dim_array shape = {input->ndim - 1, {weight->numel}};
   for (int64_t d = 1; d < shape.count; d++) shape.at[d] = 1;
   return leaky(cx, input, tn_reshape(cx, weight, ITEMS(shape)));
@@ -63,7 +64,8 @@ tn_tensor *op_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight) {
 
 tn_tensor *op_rrelu(tn_context *cx, tn_tensor *input, double lower, double upper, bool training,
                     tn_generator *generator) {
-  if (!require_floating(cx, input, "input") || !require_between(cx, upper, lower, INFINITY, "upper")) {
+  if (!require_floating(cx, input, "input") ||
+      !require_between(cx, upper, lower, INFINITY, "upper")) {
     return NULL;
   }
   if (!training) return leaky(cx, input, real(cx, (lower + upper) / 2));
@@ -121,7 +123,8 @@ static tn_tensor *hardsigmoid_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_hardsigmoid(tn_context *cx, tn_tensor *input) {
-  return apply_floating(cx, TENSORS(input),
+  return apply_floating(
+      cx, TENSORS(input),
       &(function){.gradients = {hardsigmoid_gradient}, .value = hardsigmoid_value});
 }
 

@@ -151,7 +151,8 @@ static void prod_backward(tn_context *cx, const grad_call *call) {
   call->input_grads[0] = times(cx, with_kept_dims(cx, grad, shape, reduction), others);
 }
 
-tn_tensor *op_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim, tn_dtype dtype) {
+tn_tensor *op_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim,
+                   tn_dtype dtype) {
   struct reduction reduction = reduction_over(cx, input, optional_dim(dim), keepdim);
   dtype = dtype_or(dtype, is_floating(input->dtype) ? input->dtype : TN_INT64);
   tn_tensor *total = reduce(cx, KERNEL_PROD, tensor_as(cx, input, dtype), reduction,
@@ -165,7 +166,8 @@ tn_tensor *op_nansum(tn_context *cx, tn_tensor *input, int_list dim, bool keepdi
   return tn_sum(cx, except_where(cx, tn_isnan(cx, input), input), ITEMS(dim), keepdim, dtype);
 }
 
-tn_tensor *op_nanmean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype) {
+tn_tensor *op_nanmean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim,
+                      tn_dtype dtype) {
   if (!require_floating(cx, input, "input")) return NULL;
   tn_tensor *values = cast(cx, input, dtype_or(dtype, input->dtype));
   if (!require_floating(cx, values, "dtype")) return NULL;

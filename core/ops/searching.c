@@ -3,8 +3,10 @@
 typedef tn_tensor *comparison(tn_context *cx, tn_tensor *item, tn_tensor *value);
 
 /* For each value, the first position along the sequence's last dimension whose item `stops` it.
- * The two tensors differ only in that dimension, and all the searches halve their ranges in step. */
-static tn_tensor *bisect(tn_context *cx, tn_tensor *sequence, tn_tensor *values, comparison *stops) {
+ * The two tensors differ only in that dimension, and all the searches halve their ranges in step.
+ */
+static tn_tensor *bisect(tn_context *cx, tn_tensor *sequence, tn_tensor *values,
+                         comparison *stops) {
   if (failed(cx)) return NULL;
   int64_t length = sequence->shape[sequence->ndim - 1];
   tn_tensor *start = tn_zeros_like(cx, values, TN_INT64, NULL, TN_CONTIGUOUS_FORMAT);
@@ -23,25 +25,34 @@ static tn_tensor *bisect(tn_context *cx, tn_tensor *sequence, tn_tensor *values,
 }
 
 /* An operand as an untracked tensor of a dtype. */
-static tn_tensor *keys_of(tn_context *cx, tn_tensor *operand, tn_dtype dtype, struct device *device) {
+static tn_tensor *keys_of(tn_context *cx, tn_tensor *operand, tn_dtype dtype,
+                          struct device *device) {
   if (is_scalar(operand)) return tensor_copy(cx, tensor_new(cx, device, dtype, NO_INTS), operand);
   return tensor_as(cx, tensor_detached(cx, operand), dtype);
 }
 
 static bool require_searchable(tn_context *cx, const tn_tensor *sequence, const tn_tensor *input) {
   if (!require_ndim(cx, sequence, "the sequence", 1, TN_MAX_DIMS)) return false;
-  if (!is_scalar(input) && !require_same_device(cx, sequence, "the sequence", input, "input")) return false;
+  if (!is_scalar(input) && !require_same_device(cx, sequence, "the sequence", input, "input"))
+    return false;
   int64_t last = sequence->ndim - 1;
-  if (last == 0 || (input->ndim == sequence->ndim && same_ints(sublist(shape_of(input), 0, last), sublist(shape_of(sequence), 0, last)))) {
+  if (last == 0 ||
+      (input->ndim == sequence->ndim &&
+       same_ints(sublist(shape_of(input), 0, last), sublist(shape_of(sequence), 0, last)))) {
     return true;
   }
-  return refuse(cx, TN_ERROR_SHAPE, "the shapes of the sequence, %s, and of input, %s, may differ only in their last dimension",
-                SHAPE_TEXT(sequence), SHAPE_TEXT(input));
+  return refuse(
+      cx, TN_ERROR_SHAPE,
+      "the shapes of the sequence, %s, and of input, %s, may differ only in their last dimension",
+      SHAPE_TEXT(sequence), SHAPE_TEXT(input));
 }
 
-tn_tensor *op_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor *input, bool out_int32, bool right, tn_side side, tn_tensor *sorter) {
-  if (right && side == TN_SIDE_LEFT) return fail(cx, TN_ERROR_ARGUMENT, "side is left, but right is true");
-  if (!require_searchable(cx, sorted_sequence, input) || !require_shape(cx, sorter, "sorter", shape_of(sorted_sequence)) ||
+tn_tensor *op_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor *input,
+                           bool out_int32, bool right, tn_side side, tn_tensor *sorter) {
+  if (right && side == TN_SIDE_LEFT)
+    return fail(cx, TN_ERROR_ARGUMENT, "side is left, but right is true");
+  if (!require_searchable(cx, sorted_sequence, input) ||
+      !require_shape(cx, sorter, "sorter", shape_of(sorted_sequence)) ||
       (sorter && !require_dtype(cx, sorter, "sorter", TN_INT64))) {
     return NULL;
   }
@@ -55,10 +66,12 @@ tn_tensor *op_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor
   if (sorter) sequence = tn_gather(cx, sequence, -1, sorter);
   if (sorted_sequence->ndim == 1) values = tensor_reshaped(cx, values, INTS(input->numel));
   tn_tensor *places = bisect(cx, sequence, values, right || side == TN_SIDE_RIGHT ? tn_gt : tn_ge);
-  return tensor_as(cx, tensor_reshaped(cx, places, shape_of(input)), out_int32 ? TN_INT32 : TN_INT64);
+  return tensor_as(cx, tensor_reshaped(cx, places, shape_of(input)),
+                   out_int32 ? TN_INT32 : TN_INT64);
 }
 
-tn_tensor *op_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries, bool out_int32, bool right) {
+tn_tensor *op_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries, bool out_int32,
+                        bool right) {
   if (!require_ndim(cx, boundaries, "boundaries", 1, 1)) return NULL;
   return op_searchsorted(cx, boundaries, input, out_int32, right, TN_SIDE_NONE, NULL);
 }
@@ -68,16 +81,21 @@ static tn_tensor *is_not_below(tn_context *cx, tn_tensor *item, tn_tensor *value
   return tn_logical_not(cx, tn_lt(cx, item, value));
 }
 
-tn_tensor *op_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements, bool assume_unique, bool invert) {
+tn_tensor *op_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements,
+                   bool assume_unique, bool invert) {
   (void)assume_unique;
-  if (!require_not_bool(cx, elements, "elements") || !require_not_bool(cx, test_elements, "test_elements")) return NULL;
+  if (!require_not_bool(cx, elements, "elements") ||
+      !require_not_bool(cx, test_elements, "test_elements"))
+    return NULL;
   tensor_list operands = TENSORS(elements, test_elements);
   tn_dtype dtype = result_type(operands);
   struct device *device = device_for(cx, operands);
-  if (test_elements->numel == 0) return tensor_fill(cx, tensor_new(cx, device, TN_BOOL, shape_of(elements)), invert);
+  if (test_elements->numel == 0)
+    return tensor_fill(cx, tensor_new(cx, device, TN_BOOL, shape_of(elements)), invert);
   tn_tensor *values = tn_flatten(cx, keys_of(cx, elements, dtype, device), 0, -1);
   tn_tensor *known = tn_msort(cx, tn_flatten(cx, keys_of(cx, test_elements, dtype, device), 0, -1));
-  tn_tensor *places = tn_minimum(cx, bisect(cx, known, values, is_not_below), whole(cx, test_elements->numel - 1));
+  tn_tensor *places =
+      tn_minimum(cx, bisect(cx, known, values, is_not_below), whole(cx, test_elements->numel - 1));
   tn_tensor *answers = (invert ? tn_ne : tn_eq)(cx, tn_gather(cx, known, 0, places), values);
   return tensor_reshaped(cx, answers, shape_of(elements));
 }

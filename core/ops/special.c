@@ -50,7 +50,8 @@ static tn_tensor *erfinv_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_erfinv(tn_context *cx, tn_tensor *input) {
-  return apply_real(cx, TENSORS(input), &(function){.gradients = {erfinv_gradient}, .value = erfinv_value});
+  return apply_real(cx, TENSORS(input),
+                    &(function){.gradients = {erfinv_gradient}, .value = erfinv_value});
 }
 
 /* The gamma functions. */
@@ -68,8 +69,8 @@ static tn_tensor *zeta_tail(tn_context *cx, double s, tn_tensor *q) {
   static const double bernoulli[] = {1. / 6,  -1. / 30,     1. / 42, -1. / 30,
                                      5. / 66, -691. / 2730, 7. / 6};
   tn_tensor *inverse_square = tn_reciprocal(cx, tn_square(cx, q));
-  tn_tensor *total = s == 1 ? tn_neg(cx, tn_log(cx, q))
-                            : scaled(cx, tn_pow(cx, q, real(cx, 1 - s)), 1 / (s - 1));
+  tn_tensor *total =
+      s == 1 ? tn_neg(cx, tn_log(cx, q)) : scaled(cx, tn_pow(cx, q, real(cx, 1 - s)), 1 / (s - 1));
   tn_tensor *power = tn_pow(cx, q, real(cx, -s));
   tn_add_(cx, total, power, real(cx, 0.5));
   tn_div_(cx, power, q, TN_ROUNDING_NONE);
@@ -123,8 +124,10 @@ static tn_tensor *polygamma_gradient(tn_context *cx, const point *at) {
 tn_tensor *op_polygamma(tn_context *cx, int64_t n, tn_tensor *input) {
   enum { LARGEST_FACTORIAL = 170 }; /* that a double holds */
   if (!require_between(cx, (double)n, 0, LARGEST_FACTORIAL, "n")) return NULL;
-  return apply_real(cx, TENSORS(input),
-      &(function){.gradients = {polygamma_gradient}, .value = polygamma_value, .settings = {(double)n}});
+  return apply_real(
+      cx, TENSORS(input),
+      &(function){
+          .gradients = {polygamma_gradient}, .value = polygamma_value, .settings = {(double)n}});
 }
 
 tn_tensor *op_digamma(tn_context *cx, tn_tensor *input) {

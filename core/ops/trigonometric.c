@@ -90,7 +90,8 @@ static tn_tensor *sinc_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_sinc(tn_context *cx, tn_tensor *input) {
-  return apply_real(cx, TENSORS(input), &(function){.gradients = {sinc_gradient}, .value = sinc_value});
+  return apply_real(cx, TENSORS(input),
+                    &(function){.gradients = {sinc_gradient}, .value = sinc_value});
 }
 
 tn_tensor *op_deg2rad(tn_context *cx, tn_tensor *input) {
@@ -124,7 +125,10 @@ static tn_tensor *tanh_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_tanh(tn_context *cx, tn_tensor *input) {
-  return apply_real(cx, TENSORS(input), &(function){KERNEL_TANH, {tanh_gradient}, KEEPS_RESULT, .gradient_kernel = KERNEL_TANH_BACKWARD});
+  return apply_real(
+      cx, TENSORS(input),
+      &(function){
+          KERNEL_TANH, {tanh_gradient}, KEEPS_RESULT, .gradient_kernel = KERNEL_TANH_BACKWARD});
 }
 
 static tn_tensor *asinh_gradient(tn_context *cx, const point *at) {
@@ -150,4 +154,3 @@ static tn_tensor *atanh_gradient(tn_context *cx, const point *at) {
 tn_tensor *op_atanh(tn_context *cx, tn_tensor *input) {
   return apply_real(cx, TENSORS(input), &(function){KERNEL_ATANH, {atanh_gradient}});
 }
-

@@ -9,7 +9,8 @@ static tn_tensor *first_of_each(tn_context *cx, tn_tensor *x, struct reduction r
 }
 
 /* In the wide dtype. Measuring from one of the elements makes that of equal ones exactly 0. */
-static tn_tensor *variance(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim) {
+static tn_tensor *variance(tn_context *cx, tn_tensor *input, int_list dim, double correction,
+                           bool keepdim) {
   if (!require_floating(cx, input, "input")) return NULL;
   struct reduction reduction = reduction_over(cx, input, dim, keepdim);
   tn_tensor *x = widened(cx, input), *deviations = minus(cx, x, first_of_each(cx, x, reduction));
@@ -29,15 +30,20 @@ static tn_tensor *std_gradient(tn_context *cx, const point *at) {
 }
 
 tn_tensor *op_std(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim) {
-  tn_tensor *root = apply(cx, wide_dtype(input->dtype), TENSORS(variance(cx, input, dim, correction, keepdim)),
-                          &(function){KERNEL_SQRT, {std_gradient}, KEEPS_RESULT});
+  tn_tensor *root =
+      apply(cx, wide_dtype(input->dtype), TENSORS(variance(cx, input, dim, correction, keepdim)),
+            &(function){KERNEL_SQRT, {std_gradient}, KEEPS_RESULT});
   return cast(cx, root, input->dtype);
 }
 
-var_mean_result op_var_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim) {
-  return (var_mean_result){op_var(cx, input, dim, correction, keepdim), tn_mean(cx, input, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT)};
+var_mean_result op_var_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction,
+                            bool keepdim) {
+  return (var_mean_result){op_var(cx, input, dim, correction, keepdim),
+                           tn_mean(cx, input, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT)};
 }
 
-std_mean_result op_std_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim) {
-  return (std_mean_result){op_std(cx, input, dim, correction, keepdim), tn_mean(cx, input, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT)};
+std_mean_result op_std_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction,
+                            bool keepdim) {
+  return (std_mean_result){op_std(cx, input, dim, correction, keepdim),
+                           tn_mean(cx, input, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT)};
 }

@@ -56,4 +56,12 @@ enum {
   TN_KL_REDUCTION_BATCHMEAN = 3, /* the sum over the first extent, which is the true divergence */
 };
 
+/* On which side of its equals tn_searchsorted puts a value. */
+typedef int32_t tn_side;
+enum {
+  TN_SIDE_NONE = 0, /* as its `right` says */
+  TN_SIDE_LEFT = 1,
+  TN_SIDE_RIGHT = 2,
+};
+
 #endif

@@ -13,16 +13,7 @@
 #include <tenon/tensor.h>
 
 /* ==============================================================================================
- * Activation functions. */
-
-/* max(input, 0); NaN stays. */
-TN_API TN_BLOCKS tn_tensor *tn_relu(tn_context *cx, tn_tensor *input);
-
-/* tn_relu, with the result written into input. */
-TN_API TN_BLOCKS void tn_relu_(tn_context *cx, tn_tensor *input);
-
-/* input times the standard normal distribution function at input. Defaults: approximate=none. */
-TN_API TN_BLOCKS tn_tensor *tn_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate);
+ * Activation functions that curve. */
 
 /* 1 / (1 + exp(-input)). */
 TN_API TN_BLOCKS tn_tensor *tn_sigmoid(tn_context *cx, tn_tensor *input);
@@ -30,11 +21,55 @@ TN_API TN_BLOCKS tn_tensor *tn_sigmoid(tn_context *cx, tn_tensor *input);
 /* tn_sigmoid, with the result written into input. */
 TN_API TN_BLOCKS void tn_sigmoid_(tn_context *cx, tn_tensor *input);
 
-/* The hyperbolic tangent. */
-TN_API TN_BLOCKS tn_tensor *tn_tanh(tn_context *cx, tn_tensor *input);
+/* log(sigmoid(input)), which stays precise in both tails. */
+TN_API TN_BLOCKS tn_tensor *tn_logsigmoid(tn_context *cx, tn_tensor *input);
 
-/* tn_tanh, with the result written into input. */
-TN_API TN_BLOCKS void tn_tanh_(tn_context *cx, tn_tensor *input);
+/* input * sigmoid(input). */
+TN_API TN_BLOCKS tn_tensor *tn_silu(tn_context *cx, tn_tensor *input);
+
+/* tn_silu, with the result written into input. */
+TN_API TN_BLOCKS void tn_silu_(tn_context *cx, tn_tensor *input);
+
+/* The first half of a dimension, times the sigmoid of its second half. Defaults: dim=-1. */
+TN_API TN_BLOCKS tn_tensor *tn_glu(tn_context *cx, tn_tensor *input, int64_t dim);
+
+/* input times the standard normal distribution function at input. Defaults: approximate=none. */
+TN_API TN_BLOCKS tn_tensor *tn_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate);
+
+/* log(1 + exp(beta * input)) / beta; input itself where beta * input is above the threshold.
+ * Defaults: beta=1, threshold=20. */
+TN_API TN_BLOCKS tn_tensor *tn_softplus(tn_context *cx, tn_tensor *input, double beta,
+                                        double threshold);
+
+/* input * tanh(softplus(input)). */
+TN_API TN_BLOCKS tn_tensor *tn_mish(tn_context *cx, tn_tensor *input);
+
+/* tn_mish, with the result written into input. */
+TN_API TN_BLOCKS void tn_mish_(tn_context *cx, tn_tensor *input);
+
+/* input where it is positive, and alpha * (exp(input) - 1) elsewhere. Defaults: alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_elu(tn_context *cx, tn_tensor *input, double alpha);
+
+/* tn_elu, with the result written into input. Defaults: alpha=1. */
+TN_API TN_BLOCKS void tn_elu_(tn_context *cx, tn_tensor *input, double alpha);
+
+/* input where it is positive, and alpha * (exp(input / alpha) - 1) elsewhere. Defaults: alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_celu(tn_context *cx, tn_tensor *input, double alpha);
+
+/* tn_celu, with the result written into input. Defaults: alpha=1. */
+TN_API TN_BLOCKS void tn_celu_(tn_context *cx, tn_tensor *input, double alpha);
+
+/* 1.0507 * elu(input, 1.6733), which keeps a mean of 0 and a variance of 1. */
+TN_API TN_BLOCKS tn_tensor *tn_selu(tn_context *cx, tn_tensor *input);
+
+/* tn_selu, with the result written into input. */
+TN_API TN_BLOCKS void tn_selu_(tn_context *cx, tn_tensor *input);
+
+/* input / (1 + abs(input)). */
+TN_API TN_BLOCKS tn_tensor *tn_softsign(tn_context *cx, tn_tensor *input);
+
+/* input - tanh(input). */
+TN_API TN_BLOCKS tn_tensor *tn_tanhshrink(tn_context *cx, tn_tensor *input);
 
 /* ==============================================================================================
  * Arithmetic. Operands broadcast, and their dtypes promote. */
@@ -55,6 +90,10 @@ TN_API TN_BLOCKS tn_tensor *tn_sub(tn_context *cx, tn_tensor *input, tn_tensor *
 TN_API TN_BLOCKS void tn_sub_(tn_context *cx, tn_tensor *input, tn_tensor *other,
                               TN_NULLABLE tn_tensor *alpha);
 
+/* other - alpha * input. Defaults: alpha=1. */
+TN_API TN_BLOCKS tn_tensor *tn_rsub(tn_context *cx, tn_tensor *input, tn_tensor *other,
+                                    TN_NULLABLE tn_tensor *alpha);
+
 /* input * other. */
 TN_API TN_BLOCKS tn_tensor *tn_mul(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
@@ -69,23 +108,11 @@ TN_API TN_BLOCKS tn_tensor *tn_div(tn_context *cx, tn_tensor *input, tn_tensor *
 TN_API TN_BLOCKS void tn_div_(tn_context *cx, tn_tensor *input, tn_tensor *other,
                               tn_rounding rounding_mode);
 
-/* -input. */
-TN_API TN_BLOCKS tn_tensor *tn_neg(tn_context *cx, tn_tensor *input);
+/* input / other, which is floating-point. */
+TN_API TN_BLOCKS tn_tensor *tn_true_divide(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
-/* tn_neg, with the result written into input. */
-TN_API TN_BLOCKS void tn_neg_(tn_context *cx, tn_tensor *input);
-
-/* The absolute value. */
-TN_API TN_BLOCKS tn_tensor *tn_abs(tn_context *cx, tn_tensor *input);
-
-/* tn_abs, with the result written into input. */
-TN_API TN_BLOCKS void tn_abs_(tn_context *cx, tn_tensor *input);
-
-/* -1, 0 or 1; 0 for NaN. */
-TN_API TN_BLOCKS tn_tensor *tn_sign(tn_context *cx, tn_tensor *input);
-
-/* tn_sign, with the result written into input. */
-TN_API TN_BLOCKS void tn_sign_(tn_context *cx, tn_tensor *input);
+/* tn_true_divide, with the result written into input. */
+TN_API TN_BLOCKS void tn_true_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* 1 / input. */
 TN_API TN_BLOCKS tn_tensor *tn_reciprocal(tn_context *cx, tn_tensor *input);
@@ -93,41 +120,28 @@ TN_API TN_BLOCKS tn_tensor *tn_reciprocal(tn_context *cx, tn_tensor *input);
 /* tn_reciprocal, with the result written into input. */
 TN_API TN_BLOCKS void tn_reciprocal_(tn_context *cx, tn_tensor *input);
 
-/* input * input. */
-TN_API TN_BLOCKS tn_tensor *tn_square(tn_context *cx, tn_tensor *input);
+/* input + value * tensor1 * tensor2. Defaults: value=1. */
+TN_API TN_BLOCKS tn_tensor *tn_addcmul(tn_context *cx, tn_tensor *input, tn_tensor *tensor1,
+                                       tn_tensor *tensor2, TN_NULLABLE tn_tensor *value);
 
-/* tn_square, with the result written into input. */
-TN_API TN_BLOCKS void tn_square_(tn_context *cx, tn_tensor *input);
+/* tn_addcmul, with the result written into input. Defaults: value=1. */
+TN_API TN_BLOCKS void tn_addcmul_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1,
+                                  tn_tensor *tensor2, TN_NULLABLE tn_tensor *value);
 
-/* input to the power of exponent. */
-TN_API TN_BLOCKS tn_tensor *tn_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+/* input + value * tensor1 / tensor2. Defaults: value=1. */
+TN_API TN_BLOCKS tn_tensor *tn_addcdiv(tn_context *cx, tn_tensor *input, tn_tensor *tensor1,
+                                       tn_tensor *tensor2, TN_NULLABLE tn_tensor *value);
 
-/* tn_pow, with the result written into input. */
-TN_API TN_BLOCKS void tn_pow_(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+/* tn_addcdiv, with the result written into input. Defaults: value=1. */
+TN_API TN_BLOCKS void tn_addcdiv_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1,
+                                  tn_tensor *tensor2, TN_NULLABLE tn_tensor *value);
 
-/* The remainder of division, with the sign of input. */
-TN_API TN_BLOCKS tn_tensor *tn_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other);
+/* input + weight * (end - input), which is exactly end where weight is 1. */
+TN_API TN_BLOCKS tn_tensor *tn_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end,
+                                    tn_tensor *weight);
 
-/* tn_fmod, with the result written into input. */
-TN_API TN_BLOCKS void tn_fmod_(tn_context *cx, tn_tensor *input, tn_tensor *other);
-
-/* The remainder of division, with the sign of other. */
-TN_API TN_BLOCKS tn_tensor *tn_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other);
-
-/* tn_remainder, with the result written into input. */
-TN_API TN_BLOCKS void tn_remainder_(tn_context *cx, tn_tensor *input, tn_tensor *other);
-
-/* Rounds down. */
-TN_API TN_BLOCKS tn_tensor *tn_floor(tn_context *cx, tn_tensor *input);
-
-/* tn_floor, with the result written into input. */
-TN_API TN_BLOCKS void tn_floor_(tn_context *cx, tn_tensor *input);
-
-/* Rounds toward zero. */
-TN_API TN_BLOCKS tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input);
-
-/* tn_trunc, with the result written into input. */
-TN_API TN_BLOCKS void tn_trunc_(tn_context *cx, tn_tensor *input);
+/* tn_lerp, with the result written into input. */
+TN_API TN_BLOCKS void tn_lerp_(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weight);
 
 /* ==============================================================================================
  * Attention. */
@@ -231,6 +245,65 @@ TN_API TN_BLOCKS tn_tensor *tn_instance_norm(tn_context *cx, tn_tensor *input,
                                              double momentum, double eps);
 
 /* ==============================================================================================
+ * Choosing each element from one of several operands, which broadcast and promote. */
+
+/* input where the condition is true, and other elsewhere. */
+TN_API TN_BLOCKS tn_tensor *tn_where(tn_context *cx, tn_tensor *condition, tn_tensor *input,
+                                     tn_tensor *other);
+
+/* value where the mask is true, and input elsewhere. */
+TN_API TN_BLOCKS tn_tensor *tn_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask,
+                                           tn_tensor *value);
+
+/* tn_masked_fill, with the result written into input. */
+TN_API TN_BLOCKS void tn_masked_fill_(tn_context *cx, tn_tensor *input, tn_tensor *mask,
+                                      tn_tensor *value);
+
+/* Replaces NaN and the infinities, by default with 0 and the dtype's finite extremes. */
+TN_API TN_BLOCKS tn_tensor *tn_nan_to_num(tn_context *cx, tn_tensor *input,
+                                          TN_NULLABLE const double *nan,
+                                          TN_NULLABLE const double *posinf,
+                                          TN_NULLABLE const double *neginf);
+
+/* tn_nan_to_num, with the result written into input. */
+TN_API TN_BLOCKS void tn_nan_to_num_(tn_context *cx, tn_tensor *input,
+                                     TN_NULLABLE const double *nan,
+                                     TN_NULLABLE const double *posinf,
+                                     TN_NULLABLE const double *neginf);
+
+/* The larger of each pair; NaN if either is. */
+TN_API TN_BLOCKS tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The smaller of each pair; NaN if either is. */
+TN_API TN_BLOCKS tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The larger of each pair; NaN only if both are. */
+TN_API TN_BLOCKS tn_tensor *tn_fmax(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The smaller of each pair; NaN only if both are. */
+TN_API TN_BLOCKS tn_tensor *tn_fmin(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* input raised to min and then lowered to max, at least one of which must be given. */
+TN_API TN_BLOCKS tn_tensor *tn_clamp(tn_context *cx, tn_tensor *input, TN_NULLABLE tn_tensor *min,
+                                     TN_NULLABLE tn_tensor *max);
+
+/* tn_clamp, with the result written into input. */
+TN_API TN_BLOCKS void tn_clamp_(tn_context *cx, tn_tensor *input, TN_NULLABLE tn_tensor *min,
+                                TN_NULLABLE tn_tensor *max);
+
+/* input raised to min. */
+TN_API TN_BLOCKS tn_tensor *tn_clamp_min(tn_context *cx, tn_tensor *input, tn_tensor *min);
+
+/* tn_clamp_min, with the result written into input. */
+TN_API TN_BLOCKS void tn_clamp_min_(tn_context *cx, tn_tensor *input, tn_tensor *min);
+
+/* input lowered to max. */
+TN_API TN_BLOCKS tn_tensor *tn_clamp_max(tn_context *cx, tn_tensor *input, tn_tensor *max);
+
+/* tn_clamp_max, with the result written into input. */
+TN_API TN_BLOCKS void tn_clamp_max_(tn_context *cx, tn_tensor *input, tn_tensor *max);
+
+/* ==============================================================================================
  * Losses for choosing one class among several. input is [classes] or [batch, classes, ...]. */
 
 /* The loss of logits against int64 classes, or against probabilities of input's shape. Defaults:
@@ -246,7 +319,7 @@ TN_API TN_BLOCKS tn_tensor *tn_nll_loss(tn_context *cx, tn_tensor *input, tn_ten
                                         tn_reduction reduction);
 
 /* ==============================================================================================
- * Comparing and choosing. Operands broadcast, and their dtypes promote. */
+ * Comparing. Operands broadcast, their dtypes promote, and the result is bool. */
 
 /* input == other. */
 TN_API TN_BLOCKS tn_tensor *tn_eq(tn_context *cx, tn_tensor *input, tn_tensor *other);
@@ -287,23 +360,30 @@ TN_API TN_BLOCKS void tn_ge_(tn_context *cx, tn_tensor *input, tn_tensor *other)
 /* Which elements are NaN. */
 TN_API TN_BLOCKS tn_tensor *tn_isnan(tn_context *cx, tn_tensor *input);
 
-/* input where the condition is true, and other elsewhere. */
-TN_API TN_BLOCKS tn_tensor *tn_where(tn_context *cx, tn_tensor *condition, tn_tensor *input,
-                                     tn_tensor *other);
+/* Which elements are infinite. */
+TN_API TN_BLOCKS tn_tensor *tn_isinf(tn_context *cx, tn_tensor *input);
 
-/* value where the mask is true, and input elsewhere. */
-TN_API TN_BLOCKS tn_tensor *tn_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask,
-                                           tn_tensor *value);
+/* Which elements are positive infinity. */
+TN_API TN_BLOCKS tn_tensor *tn_isposinf(tn_context *cx, tn_tensor *input);
 
-/* tn_masked_fill, with the result written into input. */
-TN_API TN_BLOCKS void tn_masked_fill_(tn_context *cx, tn_tensor *input, tn_tensor *mask,
-                                      tn_tensor *value);
+/* Which elements are negative infinity. */
+TN_API TN_BLOCKS tn_tensor *tn_isneginf(tn_context *cx, tn_tensor *input);
 
-/* The larger of each pair; NaN if either is. */
-TN_API TN_BLOCKS tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+/* Which elements are neither infinite nor NaN. */
+TN_API TN_BLOCKS tn_tensor *tn_isfinite(tn_context *cx, tn_tensor *input);
 
-/* The smaller of each pair; NaN if either is. */
-TN_API TN_BLOCKS tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+/* Where two tensors of one dtype are equal, or differ by at most atol + rtol * abs(other).
+ * Defaults: rtol=1e-05, atol=1e-08, equal_nan=false. */
+TN_API TN_BLOCKS tn_tensor *tn_isclose(tn_context *cx, tn_tensor *input, tn_tensor *other,
+                                       double rtol, double atol, bool equal_nan);
+
+/* Whether isclose holds everywhere. It waits for the device. Defaults: rtol=1e-05, atol=1e-08,
+ * equal_nan=false. */
+TN_API TN_BLOCKS bool tn_allclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol,
+                                  double atol, bool equal_nan);
+
+/* Whether the shapes and all the elements are equal. It waits for the device. */
+TN_API TN_BLOCKS bool tn_equal(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* ==============================================================================================
  * Sums of products over any dimensions. One of extent 1 broadcasts against its partners. */
@@ -437,6 +517,36 @@ TN_API TN_BLOCKS void tn_fill_(tn_context *cx, tn_tensor *input, tn_tensor *valu
 TN_API TN_BLOCKS void tn_zero_(tn_context *cx, tn_tensor *input);
 
 /* ==============================================================================================
+ * Distinct values, and how often values occur. These wait for the device, and have no
+ * derivative. */
+
+/* The distinct elements, or slices along a dimension. They are always sorted. Defaults:
+ * sorted=true, return_inverse=false, return_counts=false. */
+TN_API TN_BLOCKS void tn_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_inverse,
+                                bool return_counts, TN_NULLABLE const int64_t *dim,
+                                TN_NULLABLE TN_OUT tn_tensor **output,
+                                TN_NULLABLE TN_OUT tn_tensor **inverse_indices,
+                                TN_NULLABLE TN_OUT tn_tensor **counts);
+
+/* The first of each run of equal elements, or of equal slices along a dimension. Defaults:
+ * return_inverse=false, return_counts=false. */
+TN_API TN_BLOCKS void tn_unique_consecutive(tn_context *cx, tn_tensor *input, bool return_inverse,
+                                            bool return_counts, TN_NULLABLE const int64_t *dim,
+                                            TN_NULLABLE TN_OUT tn_tensor **output,
+                                            TN_NULLABLE TN_OUT tn_tensor **inverse_indices,
+                                            TN_NULLABLE TN_OUT tn_tensor **counts);
+
+/* How often each integer from 0 up occurs in a vector, or the sum of its weights. Defaults:
+ * minlength=0. */
+TN_API TN_BLOCKS tn_tensor *tn_bincount(tn_context *cx, tn_tensor *input,
+                                        TN_NULLABLE tn_tensor *weights, int64_t minlength);
+
+/* How many elements fall in each of equal bins from min to max; if those are equal, over the
+ * data's range. Defaults: bins=100, min=0, max=0. */
+TN_API TN_BLOCKS tn_tensor *tn_histc(tn_context *cx, tn_tensor *input, int64_t bins, double min,
+                                     double max);
+
+/* ==============================================================================================
  * Running totals along a dimension. */
 
 /* Running sums; int64 for integers and bools. */
@@ -445,6 +555,31 @@ TN_API TN_BLOCKS tn_tensor *tn_cumsum(tn_context *cx, tn_tensor *input, int64_t 
 
 /* tn_cumsum, with the result written into input. */
 TN_API TN_BLOCKS void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+
+/* Running products; int64 for integers and bools. */
+TN_API TN_BLOCKS tn_tensor *tn_cumprod(tn_context *cx, tn_tensor *input, int64_t dim,
+                                       tn_dtype dtype);
+
+/* tn_cumprod, with the result written into input. */
+TN_API TN_BLOCKS void tn_cumprod_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+
+/* The largest value so far, or NaN once there is one, and its latest position. */
+TN_API TN_BLOCKS void tn_cummax(tn_context *cx, tn_tensor *input, int64_t dim,
+                                TN_NULLABLE TN_OUT tn_tensor **values,
+                                TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The smallest value so far, or NaN once there is one, and its latest position. */
+TN_API TN_BLOCKS void tn_cummin(tn_context *cx, tn_tensor *input, int64_t dim,
+                                TN_NULLABLE TN_OUT tn_tensor **values,
+                                TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* log(cumsum(exp(input))), without overflow on the way. */
+TN_API TN_BLOCKS tn_tensor *tn_logcumsumexp(tn_context *cx, tn_tensor *input, int64_t dim);
+
+/* Differences between neighbours, taken n times, after joining prepend and append to input.
+ * Defaults: n=1, dim=-1. */
+TN_API TN_BLOCKS tn_tensor *tn_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim,
+                                    TN_NULLABLE tn_tensor *prepend, TN_NULLABLE tn_tensor *append);
 
 /* ==============================================================================================
  * Diagonals and triangles of matrices. Diagonal 0 is the main one, and those above it are
@@ -624,6 +759,114 @@ TN_API TN_BLOCKS tn_tensor *tn_embedding_bag(tn_context *cx, tn_tensor *input, t
 TN_API TN_BLOCKS tn_tensor *tn_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes);
 
 /* ==============================================================================================
+ * Exponentials and logarithms. Integers and bools give float32, unless the op says otherwise. */
+
+/* e to the power of input. */
+TN_API TN_BLOCKS tn_tensor *tn_exp(tn_context *cx, tn_tensor *input);
+
+/* tn_exp, with the result written into input. */
+TN_API TN_BLOCKS void tn_exp_(tn_context *cx, tn_tensor *input);
+
+/* 2 to the power of input. */
+TN_API TN_BLOCKS tn_tensor *tn_exp2(tn_context *cx, tn_tensor *input);
+
+/* tn_exp2, with the result written into input. */
+TN_API TN_BLOCKS void tn_exp2_(tn_context *cx, tn_tensor *input);
+
+/* exp(input) - 1, which stays precise near 0. */
+TN_API TN_BLOCKS tn_tensor *tn_expm1(tn_context *cx, tn_tensor *input);
+
+/* tn_expm1, with the result written into input. */
+TN_API TN_BLOCKS void tn_expm1_(tn_context *cx, tn_tensor *input);
+
+/* The natural logarithm. */
+TN_API TN_BLOCKS tn_tensor *tn_log(tn_context *cx, tn_tensor *input);
+
+/* tn_log, with the result written into input. */
+TN_API TN_BLOCKS void tn_log_(tn_context *cx, tn_tensor *input);
+
+/* The logarithm to base 2. */
+TN_API TN_BLOCKS tn_tensor *tn_log2(tn_context *cx, tn_tensor *input);
+
+/* tn_log2, with the result written into input. */
+TN_API TN_BLOCKS void tn_log2_(tn_context *cx, tn_tensor *input);
+
+/* The logarithm to base 10. */
+TN_API TN_BLOCKS tn_tensor *tn_log10(tn_context *cx, tn_tensor *input);
+
+/* tn_log10, with the result written into input. */
+TN_API TN_BLOCKS void tn_log10_(tn_context *cx, tn_tensor *input);
+
+/* log(1 + input), which stays precise near 0. */
+TN_API TN_BLOCKS tn_tensor *tn_log1p(tn_context *cx, tn_tensor *input);
+
+/* tn_log1p, with the result written into input. */
+TN_API TN_BLOCKS void tn_log1p_(tn_context *cx, tn_tensor *input);
+
+/* log(exp(input) + exp(other)) of floats, without overflow on the way. */
+TN_API TN_BLOCKS tn_tensor *tn_logaddexp(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* log2(2^input + 2^other) of floats, without overflow on the way. */
+TN_API TN_BLOCKS tn_tensor *tn_logaddexp2(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* input * log(other), but 0 where input is 0 and other is not NaN. */
+TN_API TN_BLOCKS tn_tensor *tn_xlogy(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_xlogy, with the result written into input. */
+TN_API TN_BLOCKS void tn_xlogy_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* log(p / (1 - p)), where p is input, clamped to [eps, 1 - eps] if there is an eps. */
+TN_API TN_BLOCKS tn_tensor *tn_logit(tn_context *cx, tn_tensor *input,
+                                     TN_NULLABLE const double *eps);
+
+/* tn_logit, with the result written into input. */
+TN_API TN_BLOCKS void tn_logit_(tn_context *cx, tn_tensor *input, TN_NULLABLE const double *eps);
+
+/* ==============================================================================================
+ * The largest and smallest values, by default over every dimension. NaN wins either way. */
+
+/* The largest value; equal ones share the gradient. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_amax(tn_context *cx, tn_tensor *input,
+                                    TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                    bool keepdim);
+
+/* The smallest value; equal ones share the gradient. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_amin(tn_context *cx, tn_tensor *input,
+                                    TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                    bool keepdim);
+
+/* amin and amax together. Defaults: keepdim=false. */
+TN_API TN_BLOCKS void tn_aminmax(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
+                                 bool keepdim, TN_NULLABLE TN_OUT tn_tensor **min,
+                                 TN_NULLABLE TN_OUT tn_tensor **max);
+
+/* The largest value of all; equal ones share the gradient. */
+TN_API TN_BLOCKS tn_tensor *tn_max(tn_context *cx, tn_tensor *input);
+
+/* The smallest value of all; equal ones share the gradient. */
+TN_API TN_BLOCKS tn_tensor *tn_min(tn_context *cx, tn_tensor *input);
+
+/* The first position of the largest value, by default in the flattened tensor. Defaults:
+ * keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input,
+                                      TN_NULLABLE const int64_t *dim, bool keepdim);
+
+/* The first position of the smallest value, by default in the flattened tensor. Defaults:
+ * keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_argmin(tn_context *cx, tn_tensor *input,
+                                      TN_NULLABLE const int64_t *dim, bool keepdim);
+
+/* The largest values along a dimension, and their first positions. Defaults: keepdim=false. */
+TN_API TN_BLOCKS void tn_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                                 TN_NULLABLE TN_OUT tn_tensor **values,
+                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The smallest values along a dimension, and their first positions. Defaults: keepdim=false. */
+TN_API TN_BLOCKS void tn_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                                 TN_NULLABLE TN_OUT tn_tensor **values,
+                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* ==============================================================================================
  * New tensors. The dtype is float32 unless the op says otherwise, and the device is the
  * context's default; a `_like` op takes both from its input. */
 
@@ -784,6 +1027,51 @@ TN_API TN_BLOCKS tn_tensor *tn_logical_or(tn_context *cx, tn_tensor *input, tn_t
 /* tn_logical_or, with the result written into input. */
 TN_API TN_BLOCKS void tn_logical_or_(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
+/* Where just one is true. */
+TN_API TN_BLOCKS tn_tensor *tn_logical_xor(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_logical_xor, with the result written into input. */
+TN_API TN_BLOCKS void tn_logical_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* Flips every bit of integers or bools. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_not(tn_context *cx, tn_tensor *input);
+
+/* tn_bitwise_not, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_not_(tn_context *cx, tn_tensor *input);
+
+/* The bits that are set in both. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_and(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_bitwise_and, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_and_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The bits that are set in either. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_bitwise_or, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_or_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The bits that are set in just one. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_xor(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_bitwise_xor, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* input << other; 0 if other is negative, or the dtype's width or more. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_left_shift(tn_context *cx, tn_tensor *input,
+                                                  tn_tensor *other);
+
+/* tn_bitwise_left_shift, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_left_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* input >> other, keeping the sign; the sign alone if other is negative, or the dtype's width or
+ * more. */
+TN_API TN_BLOCKS tn_tensor *tn_bitwise_right_shift(tn_context *cx, tn_tensor *input,
+                                                   tn_tensor *other);
+
+/* tn_bitwise_right_shift, with the result written into input. */
+TN_API TN_BLOCKS void tn_bitwise_right_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
 /* ==============================================================================================
  * Finding and following the true elements of a mask. Each op waits for the device to count them. */
 
@@ -838,39 +1126,6 @@ TN_API TN_BLOCKS tn_tensor *tn_new_full(tn_context *cx, tn_tensor *input, const 
 
 /* input with the dtype and device of other: itself if it already has them. */
 TN_API TN_BLOCKS tn_tensor *tn_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
-
-/* ==============================================================================================
- * Element-wise functions of real numbers. Integers and bools give float32. */
-
-/* e to the power of input. */
-TN_API TN_BLOCKS tn_tensor *tn_exp(tn_context *cx, tn_tensor *input);
-
-/* tn_exp, with the result written into input. */
-TN_API TN_BLOCKS void tn_exp_(tn_context *cx, tn_tensor *input);
-
-/* The natural logarithm. */
-TN_API TN_BLOCKS tn_tensor *tn_log(tn_context *cx, tn_tensor *input);
-
-/* tn_log, with the result written into input. */
-TN_API TN_BLOCKS void tn_log_(tn_context *cx, tn_tensor *input);
-
-/* The square root. */
-TN_API TN_BLOCKS tn_tensor *tn_sqrt(tn_context *cx, tn_tensor *input);
-
-/* tn_sqrt, with the result written into input. */
-TN_API TN_BLOCKS void tn_sqrt_(tn_context *cx, tn_tensor *input);
-
-/* 1 / sqrt(input). */
-TN_API TN_BLOCKS tn_tensor *tn_rsqrt(tn_context *cx, tn_tensor *input);
-
-/* tn_rsqrt, with the result written into input. */
-TN_API TN_BLOCKS void tn_rsqrt_(tn_context *cx, tn_tensor *input);
-
-/* The error function. */
-TN_API TN_BLOCKS tn_tensor *tn_erf(tn_context *cx, tn_tensor *input);
-
-/* tn_erf, with the result written into input. */
-TN_API TN_BLOCKS void tn_erf_(tn_context *cx, tn_tensor *input);
 
 /* ==============================================================================================
  * Matrix products. The operands have one dtype. */
@@ -1057,32 +1312,56 @@ TN_API TN_BLOCKS tn_tensor *tn_local_response_norm(tn_context *cx, tn_tensor *in
                                                    double alpha, double beta, double k);
 
 /* ==============================================================================================
- * Ops that find or sort by size. NaN is larger than every number, and wins a minimum too. */
-
-/* The first position of the largest value, by default in the flattened tensor. Defaults:
- * keepdim=false. */
-TN_API TN_BLOCKS tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input,
-                                      TN_NULLABLE const int64_t *dim, bool keepdim);
-
-/* The first position of the smallest value, by default in the flattened tensor. Defaults:
- * keepdim=false. */
-TN_API TN_BLOCKS tn_tensor *tn_argmin(tn_context *cx, tn_tensor *input,
-                                      TN_NULLABLE const int64_t *dim, bool keepdim);
-
-/* The largest values along a dimension, and their first positions. Defaults: keepdim=false. */
-TN_API TN_BLOCKS void tn_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
-                                 TN_NULLABLE TN_OUT tn_tensor **values,
-                                 TN_NULLABLE TN_OUT tn_tensor **indices);
-
-/* The smallest values along a dimension, and their first positions. Defaults: keepdim=false. */
-TN_API TN_BLOCKS void tn_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
-                                 TN_NULLABLE TN_OUT tn_tensor **values,
-                                 TN_NULLABLE TN_OUT tn_tensor **indices);
+ * Sorting, and picking by rank. NaN is larger than every number, and equal values keep their
+ * order. */
 
 /* The values in order along a dimension, and where each came from. It is always stable.
  * Defaults: dim=-1, descending=false, stable=false. */
 TN_API TN_BLOCKS void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending,
                               bool stable, TN_NULLABLE TN_OUT tn_tensor **values,
+                              TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The indices that sort gives. Defaults: dim=-1, descending=false, stable=false. */
+TN_API TN_BLOCKS tn_tensor *tn_argsort(tn_context *cx, tn_tensor *input, int64_t dim,
+                                       bool descending, bool stable);
+
+/* The values in order along the first dimension. */
+TN_API TN_BLOCKS tn_tensor *tn_msort(tn_context *cx, tn_tensor *input);
+
+/* The k largest or smallest values along a dimension, and their positions. They are always
+ * sorted. Defaults: dim=-1, largest=true, sorted=true. */
+TN_API TN_BLOCKS void tn_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim,
+                              bool largest, bool sorted, TN_NULLABLE TN_OUT tn_tensor **values,
+                              TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The kth smallest value along a dimension, counted from 1, and its position. Defaults: dim=-1,
+ * keepdim=false. */
+TN_API TN_BLOCKS void tn_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim,
+                                  bool keepdim, TN_NULLABLE TN_OUT tn_tensor **values,
+                                  TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The lower middle value of all; NaN if any is. */
+TN_API TN_BLOCKS tn_tensor *tn_median(tn_context *cx, tn_tensor *input);
+
+/* The lower middle value along a dimension, or the first NaN, and its position. Defaults:
+ * keepdim=false. */
+TN_API TN_BLOCKS void tn_median_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                                    TN_NULLABLE TN_OUT tn_tensor **values,
+                                    TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The lower middle value of all that are not NaN. */
+TN_API TN_BLOCKS tn_tensor *tn_nanmedian(tn_context *cx, tn_tensor *input);
+
+/* The lower middle value along a dimension of those that are not NaN, and its position.
+ * Defaults: keepdim=false. */
+TN_API TN_BLOCKS void tn_nanmedian_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                                       TN_NULLABLE TN_OUT tn_tensor **values,
+                                       TN_NULLABLE TN_OUT tn_tensor **indices);
+
+/* The smallest of the most frequent values along a dimension, and its last position. Defaults:
+ * dim=-1, keepdim=false. */
+TN_API TN_BLOCKS void tn_mode(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                              TN_NULLABLE TN_OUT tn_tensor **values,
                               TN_NULLABLE TN_OUT tn_tensor **indices);
 
 /* ==============================================================================================
@@ -1156,6 +1435,51 @@ TN_API TN_BLOCKS tn_tensor *tn_triu_indices(tn_context *cx, int64_t row, int64_t
 /* A tensor with no dimensions that holds this number; float32 by default. */
 TN_API TN_BLOCKS tn_tensor *tn_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype,
                                              TN_NULLABLE const char *device);
+
+/* ==============================================================================================
+ * Powers and roots. */
+
+/* input to the power of exponent. */
+TN_API TN_BLOCKS tn_tensor *tn_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+
+/* tn_pow, with the result written into input. */
+TN_API TN_BLOCKS void tn_pow_(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+
+/* pow in float64. */
+TN_API TN_BLOCKS tn_tensor *tn_float_power(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+
+/* tn_float_power, with the result written into input. */
+TN_API TN_BLOCKS void tn_float_power_(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+
+/* input * input. */
+TN_API TN_BLOCKS tn_tensor *tn_square(tn_context *cx, tn_tensor *input);
+
+/* tn_square, with the result written into input. */
+TN_API TN_BLOCKS void tn_square_(tn_context *cx, tn_tensor *input);
+
+/* The square root. */
+TN_API TN_BLOCKS tn_tensor *tn_sqrt(tn_context *cx, tn_tensor *input);
+
+/* tn_sqrt, with the result written into input. */
+TN_API TN_BLOCKS void tn_sqrt_(tn_context *cx, tn_tensor *input);
+
+/* 1 / sqrt(input). */
+TN_API TN_BLOCKS tn_tensor *tn_rsqrt(tn_context *cx, tn_tensor *input);
+
+/* tn_rsqrt, with the result written into input. */
+TN_API TN_BLOCKS void tn_rsqrt_(tn_context *cx, tn_tensor *input);
+
+/* sqrt(input^2 + other^2), without overflow on the way. */
+TN_API TN_BLOCKS tn_tensor *tn_hypot(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_hypot, with the result written into input. */
+TN_API TN_BLOCKS void tn_hypot_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* input * 2^other. */
+TN_API TN_BLOCKS tn_tensor *tn_ldexp(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_ldexp, with the result written into input. */
+TN_API TN_BLOCKS void tn_ldexp_(tn_context *cx, tn_tensor *input, tn_tensor *other);
 
 /* ==============================================================================================
  * Products of vectors, and products with a sum. Unless an op promotes, its operands have one
@@ -1302,6 +1626,77 @@ TN_API TN_BLOCKS tn_tensor *tn_repeat_interleave(tn_context *cx, tn_tensor *inpu
                                                  TN_NULLABLE const int64_t *output_size);
 
 /* ==============================================================================================
+ * Activation functions that are made of pieces. NaN stays NaN. */
+
+/* max(input, 0). */
+TN_API TN_BLOCKS tn_tensor *tn_relu(tn_context *cx, tn_tensor *input);
+
+/* tn_relu, with the result written into input. */
+TN_API TN_BLOCKS void tn_relu_(tn_context *cx, tn_tensor *input);
+
+/* input where it is positive, and negative_slope * input elsewhere. Defaults:
+ * negative_slope=0.01. */
+TN_API TN_BLOCKS tn_tensor *tn_leaky_relu(tn_context *cx, tn_tensor *input, double negative_slope);
+
+/* tn_leaky_relu, with the result written into input. Defaults: negative_slope=0.01. */
+TN_API TN_BLOCKS void tn_leaky_relu_(tn_context *cx, tn_tensor *input, double negative_slope);
+
+/* leaky_relu with a learned slope: a single one, or one for each channel along dimension 1. */
+TN_API TN_BLOCKS tn_tensor *tn_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight);
+
+/* leaky_relu whose slopes are uniform on [lower, upper) in training, and otherwise their mean.
+ * Defaults: lower=0.125, upper=0.3333333333333333, training=false. */
+TN_API TN_BLOCKS tn_tensor *tn_rrelu(tn_context *cx, tn_tensor *input, double lower, double upper,
+                                     bool training, TN_NULLABLE tn_generator *generator);
+
+/* tn_rrelu, with the result written into input. Defaults: lower=0.125, upper=0.3333333333333333,
+ * training=false. */
+TN_API TN_BLOCKS void tn_rrelu_(tn_context *cx, tn_tensor *input, double lower, double upper,
+                                bool training, TN_NULLABLE tn_generator *generator);
+
+/* value where input is at most the threshold, and input elsewhere. */
+TN_API TN_BLOCKS tn_tensor *tn_threshold(tn_context *cx, tn_tensor *input, tn_tensor *threshold,
+                                         tn_tensor *value);
+
+/* tn_threshold, with the result written into input. */
+TN_API TN_BLOCKS void tn_threshold_(tn_context *cx, tn_tensor *input, tn_tensor *threshold,
+                                    tn_tensor *value);
+
+/* input clamped to [min_val, max_val], with no gradient at either end. Defaults: min_val=-1,
+ * max_val=1. */
+TN_API TN_BLOCKS tn_tensor *tn_hardtanh(tn_context *cx, tn_tensor *input,
+                                        TN_NULLABLE tn_tensor *min_val,
+                                        TN_NULLABLE tn_tensor *max_val);
+
+/* tn_hardtanh, with the result written into input. Defaults: min_val=-1, max_val=1. */
+TN_API TN_BLOCKS void tn_hardtanh_(tn_context *cx, tn_tensor *input, TN_NULLABLE tn_tensor *min_val,
+                                   TN_NULLABLE tn_tensor *max_val);
+
+/* hardtanh between 0 and 6. */
+TN_API TN_BLOCKS tn_tensor *tn_relu6(tn_context *cx, tn_tensor *input);
+
+/* tn_relu6, with the result written into input. */
+TN_API TN_BLOCKS void tn_relu6_(tn_context *cx, tn_tensor *input);
+
+/* relu6(input + 3) / 6. */
+TN_API TN_BLOCKS tn_tensor *tn_hardsigmoid(tn_context *cx, tn_tensor *input);
+
+/* tn_hardsigmoid, with the result written into input. */
+TN_API TN_BLOCKS void tn_hardsigmoid_(tn_context *cx, tn_tensor *input);
+
+/* input * hardsigmoid(input). */
+TN_API TN_BLOCKS tn_tensor *tn_hardswish(tn_context *cx, tn_tensor *input);
+
+/* tn_hardswish, with the result written into input. */
+TN_API TN_BLOCKS void tn_hardswish_(tn_context *cx, tn_tensor *input);
+
+/* 0 where abs(input) is at most lambd, and input elsewhere. Defaults: lambd=0.5. */
+TN_API TN_BLOCKS tn_tensor *tn_hardshrink(tn_context *cx, tn_tensor *input, double lambd);
+
+/* input moved toward 0 by lambd, but not past it. Defaults: lambd=0.5. */
+TN_API TN_BLOCKS tn_tensor *tn_softshrink(tn_context *cx, tn_tensor *input, double lambd);
+
+/* ==============================================================================================
  * Recurrent layers. */
 
 /* hx is h_0 and c_0. For each layer and direction params has w_ih, w_hh, then b_ih, b_hh and
@@ -1330,20 +1725,27 @@ TN_API TN_BLOCKS tn_tensor *tn_mean(tn_context *cx, tn_tensor *input,
                                     TN_NULLABLE const int64_t *dim, int64_t dim_count, bool keepdim,
                                     tn_dtype dtype);
 
-/* The sum of squared deviations from the mean, over the count less `correction`. Defaults:
- * correction=1, keepdim=false. */
-TN_API TN_BLOCKS tn_tensor *tn_var(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
-                                   int64_t dim_count, double correction, bool keepdim);
+/* The product; int64 for integers and bools. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_prod(tn_context *cx, tn_tensor *input,
+                                    TN_NULLABLE const int64_t *dim, bool keepdim, tn_dtype dtype);
 
-/* The largest value; equal ones share the gradient. Defaults: keepdim=false. */
-TN_API TN_BLOCKS tn_tensor *tn_amax(tn_context *cx, tn_tensor *input,
-                                    TN_NULLABLE const int64_t *dim, int64_t dim_count,
-                                    bool keepdim);
+/* The sum of the elements that are not NaN. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_nansum(tn_context *cx, tn_tensor *input,
+                                      TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                      bool keepdim, tn_dtype dtype);
 
-/* The smallest value; equal ones share the gradient. Defaults: keepdim=false. */
-TN_API TN_BLOCKS tn_tensor *tn_amin(tn_context *cx, tn_tensor *input,
-                                    TN_NULLABLE const int64_t *dim, int64_t dim_count,
-                                    bool keepdim);
+/* The mean of the elements that are not NaN. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_nanmean(tn_context *cx, tn_tensor *input,
+                                       TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                       bool keepdim, tn_dtype dtype);
+
+/* log(sum(exp(input))), without overflow on the way. Defaults: keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_logsumexp(tn_context *cx, tn_tensor *input, const int64_t *dim,
+                                         int64_t dim_count, bool keepdim);
+
+/* How many elements are not zero. */
+TN_API TN_BLOCKS tn_tensor *tn_count_nonzero(tn_context *cx, tn_tensor *input,
+                                             TN_NULLABLE const int64_t *dim, int64_t dim_count);
 
 /* Whether no element is zero. An empty `dim` reduces nothing. Defaults: keepdim=false. */
 TN_API TN_BLOCKS tn_tensor *tn_all(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
@@ -1428,6 +1830,57 @@ TN_API TN_BLOCKS tn_list *tn_meshgrid(tn_context *cx, tn_tensor *const *tensors,
                                       int64_t tensors_count, tn_grid_indexing indexing);
 
 /* ==============================================================================================
+ * Rounding, and what it leaves over. An integer divisor of zero is an error. */
+
+/* Rounds down. */
+TN_API TN_BLOCKS tn_tensor *tn_floor(tn_context *cx, tn_tensor *input);
+
+/* tn_floor, with the result written into input. */
+TN_API TN_BLOCKS void tn_floor_(tn_context *cx, tn_tensor *input);
+
+/* Rounds up. */
+TN_API TN_BLOCKS tn_tensor *tn_ceil(tn_context *cx, tn_tensor *input);
+
+/* tn_ceil, with the result written into input. */
+TN_API TN_BLOCKS void tn_ceil_(tn_context *cx, tn_tensor *input);
+
+/* Rounds toward zero. */
+TN_API TN_BLOCKS tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input);
+
+/* tn_trunc, with the result written into input. */
+TN_API TN_BLOCKS void tn_trunc_(tn_context *cx, tn_tensor *input);
+
+/* Rounds to this many decimal places, and halves to the even neighbour. Defaults: decimals=0. */
+TN_API TN_BLOCKS tn_tensor *tn_round(tn_context *cx, tn_tensor *input, int64_t decimals);
+
+/* tn_round, with the result written into input. Defaults: decimals=0. */
+TN_API TN_BLOCKS void tn_round_(tn_context *cx, tn_tensor *input, int64_t decimals);
+
+/* input - trunc(input). */
+TN_API TN_BLOCKS tn_tensor *tn_frac(tn_context *cx, tn_tensor *input);
+
+/* tn_frac, with the result written into input. */
+TN_API TN_BLOCKS void tn_frac_(tn_context *cx, tn_tensor *input);
+
+/* input / other, rounded down. It has no derivative. */
+TN_API TN_BLOCKS tn_tensor *tn_floor_divide(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_floor_divide, with the result written into input. */
+TN_API TN_BLOCKS void tn_floor_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The remainder of division, with the sign of input. */
+TN_API TN_BLOCKS tn_tensor *tn_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_fmod, with the result written into input. */
+TN_API TN_BLOCKS void tn_fmod_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* The remainder of division, with the sign of other. */
+TN_API TN_BLOCKS tn_tensor *tn_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_remainder, with the result written into input. */
+TN_API TN_BLOCKS void tn_remainder_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* ==============================================================================================
  * Scatters that combine the values which meet at one place. No index is negative. */
 
 /* As scatter, but combines all that reach an element, and the element too if `include_self`.
@@ -1453,6 +1906,23 @@ TN_API TN_BLOCKS void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t
                                        bool include_self);
 
 /* ==============================================================================================
+ * Looking values up among others. */
+
+/* Where each value belongs along the sequence's last dimension: before its equals, or on their
+ * right. Defaults: out_int32=false, right=false. */
+TN_API TN_BLOCKS tn_tensor *tn_searchsorted(tn_context *cx, tn_tensor *sorted_sequence,
+                                            tn_tensor *input, bool out_int32, bool right,
+                                            tn_side side, TN_NULLABLE tn_tensor *sorter);
+
+/* searchsorted in a vector of boundaries. Defaults: out_int32=false, right=false. */
+TN_API TN_BLOCKS tn_tensor *tn_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries,
+                                         bool out_int32, bool right);
+
+/* Which elements equal one of test_elements. Defaults: assume_unique=false, invert=false. */
+TN_API TN_BLOCKS tn_tensor *tn_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements,
+                                    bool assume_unique, bool invert);
+
+/* ==============================================================================================
  * Moving the elements of images between their channels and their pixels. */
 
 /* [..., channels * r * r, height, width] as [..., channels, height * r, width * r]. */
@@ -1465,6 +1935,51 @@ TN_API TN_BLOCKS tn_tensor *tn_pixel_unshuffle(tn_context *cx, tn_tensor *input,
 
 /* Splits the channels into groups, and interleaves those. */
 TN_API TN_BLOCKS tn_tensor *tn_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups);
+
+/* ==============================================================================================
+ * Signs and magnitudes. */
+
+/* -input. */
+TN_API TN_BLOCKS tn_tensor *tn_neg(tn_context *cx, tn_tensor *input);
+
+/* tn_neg, with the result written into input. */
+TN_API TN_BLOCKS void tn_neg_(tn_context *cx, tn_tensor *input);
+
+/* input itself, which must not be bool. */
+TN_API TN_BLOCKS tn_tensor *tn_positive(tn_context *cx, tn_tensor *input);
+
+/* The absolute value. */
+TN_API TN_BLOCKS tn_tensor *tn_abs(tn_context *cx, tn_tensor *input);
+
+/* tn_abs, with the result written into input. */
+TN_API TN_BLOCKS void tn_abs_(tn_context *cx, tn_tensor *input);
+
+/* -1, 0 or 1; 0 for NaN. */
+TN_API TN_BLOCKS tn_tensor *tn_sign(tn_context *cx, tn_tensor *input);
+
+/* tn_sign, with the result written into input. */
+TN_API TN_BLOCKS void tn_sign_(tn_context *cx, tn_tensor *input);
+
+/* The same as sign, for real numbers. */
+TN_API TN_BLOCKS tn_tensor *tn_sgn(tn_context *cx, tn_tensor *input);
+
+/* tn_sgn, with the result written into input. */
+TN_API TN_BLOCKS void tn_sgn_(tn_context *cx, tn_tensor *input);
+
+/* Which elements have their sign bit set, as -0 has. */
+TN_API TN_BLOCKS tn_tensor *tn_signbit(tn_context *cx, tn_tensor *input);
+
+/* The magnitude of input with the sign of other, which is floating-point. */
+TN_API TN_BLOCKS tn_tensor *tn_copysign(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_copysign, with the result written into input. */
+TN_API TN_BLOCKS void tn_copysign_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* 1 where input is positive, `values` where it is zero, and 0 elsewhere. It has no derivative. */
+TN_API TN_BLOCKS tn_tensor *tn_heaviside(tn_context *cx, tn_tensor *input, tn_tensor *values);
+
+/* tn_heaviside, with the result written into input. */
+TN_API TN_BLOCKS void tn_heaviside_(tn_context *cx, tn_tensor *input, tn_tensor *values);
 
 /* ==============================================================================================
  * Copies of a tensor with some of its slices changed. An index has at most one dimension, and a
@@ -1560,6 +2075,42 @@ TN_API TN_BLOCKS tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t
                                        tn_dtype dtype);
 
 /* ==============================================================================================
+ * The error and gamma functions. Integers and bools give float32. */
+
+/* The error function. */
+TN_API TN_BLOCKS tn_tensor *tn_erf(tn_context *cx, tn_tensor *input);
+
+/* tn_erf, with the result written into input. */
+TN_API TN_BLOCKS void tn_erf_(tn_context *cx, tn_tensor *input);
+
+/* 1 - erf(input), which stays precise for a large input. */
+TN_API TN_BLOCKS tn_tensor *tn_erfc(tn_context *cx, tn_tensor *input);
+
+/* tn_erfc, with the result written into input. */
+TN_API TN_BLOCKS void tn_erfc_(tn_context *cx, tn_tensor *input);
+
+/* The inverse of erf. */
+TN_API TN_BLOCKS tn_tensor *tn_erfinv(tn_context *cx, tn_tensor *input);
+
+/* tn_erfinv, with the result written into input. */
+TN_API TN_BLOCKS void tn_erfinv_(tn_context *cx, tn_tensor *input);
+
+/* The logarithm of the gamma function's absolute value. */
+TN_API TN_BLOCKS tn_tensor *tn_lgamma(tn_context *cx, tn_tensor *input);
+
+/* tn_lgamma, with the result written into input. */
+TN_API TN_BLOCKS void tn_lgamma_(tn_context *cx, tn_tensor *input);
+
+/* The derivative of lgamma. */
+TN_API TN_BLOCKS tn_tensor *tn_digamma(tn_context *cx, tn_tensor *input);
+
+/* tn_digamma, with the result written into input. */
+TN_API TN_BLOCKS void tn_digamma_(tn_context *cx, tn_tensor *input);
+
+/* The nth derivative of digamma. */
+TN_API TN_BLOCKS tn_tensor *tn_polygamma(tn_context *cx, int64_t n, tn_tensor *input);
+
+/* ==============================================================================================
  * NumPy's ways of splitting a tensor into views. */
 
 /* Exactly this many pieces along a dimension; the first ones may be longer by one. Defaults:
@@ -1646,6 +2197,155 @@ TN_API TN_BLOCKS tn_tensor *tn_getitem(tn_context *cx, tn_tensor *input, const i
 TN_API TN_BLOCKS void tn_setitem_(tn_context *cx, tn_tensor *input, const int64_t *subscript,
                                   int64_t subscript_count, tn_tensor *const *tensors,
                                   int64_t tensors_count, tn_tensor *value);
+
+/* ==============================================================================================
+ * Circular and hyperbolic functions, of angles in radians. Integers and bools give float32. */
+
+/* The sine. */
+TN_API TN_BLOCKS tn_tensor *tn_sin(tn_context *cx, tn_tensor *input);
+
+/* tn_sin, with the result written into input. */
+TN_API TN_BLOCKS void tn_sin_(tn_context *cx, tn_tensor *input);
+
+/* The cosine. */
+TN_API TN_BLOCKS tn_tensor *tn_cos(tn_context *cx, tn_tensor *input);
+
+/* tn_cos, with the result written into input. */
+TN_API TN_BLOCKS void tn_cos_(tn_context *cx, tn_tensor *input);
+
+/* The tangent. */
+TN_API TN_BLOCKS tn_tensor *tn_tan(tn_context *cx, tn_tensor *input);
+
+/* tn_tan, with the result written into input. */
+TN_API TN_BLOCKS void tn_tan_(tn_context *cx, tn_tensor *input);
+
+/* The inverse sine. */
+TN_API TN_BLOCKS tn_tensor *tn_asin(tn_context *cx, tn_tensor *input);
+
+/* tn_asin, with the result written into input. */
+TN_API TN_BLOCKS void tn_asin_(tn_context *cx, tn_tensor *input);
+
+/* The inverse cosine. */
+TN_API TN_BLOCKS tn_tensor *tn_acos(tn_context *cx, tn_tensor *input);
+
+/* tn_acos, with the result written into input. */
+TN_API TN_BLOCKS void tn_acos_(tn_context *cx, tn_tensor *input);
+
+/* The inverse tangent. */
+TN_API TN_BLOCKS tn_tensor *tn_atan(tn_context *cx, tn_tensor *input);
+
+/* tn_atan, with the result written into input. */
+TN_API TN_BLOCKS void tn_atan_(tn_context *cx, tn_tensor *input);
+
+/* The angle of the point (other, input), in [-pi, pi]. */
+TN_API TN_BLOCKS tn_tensor *tn_atan2(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* tn_atan2, with the result written into input. */
+TN_API TN_BLOCKS void tn_atan2_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* sin(pi * input) / (pi * input), and 1 at 0. */
+TN_API TN_BLOCKS tn_tensor *tn_sinc(tn_context *cx, tn_tensor *input);
+
+/* tn_sinc, with the result written into input. */
+TN_API TN_BLOCKS void tn_sinc_(tn_context *cx, tn_tensor *input);
+
+/* Degrees as radians. */
+TN_API TN_BLOCKS tn_tensor *tn_deg2rad(tn_context *cx, tn_tensor *input);
+
+/* tn_deg2rad, with the result written into input. */
+TN_API TN_BLOCKS void tn_deg2rad_(tn_context *cx, tn_tensor *input);
+
+/* Radians as degrees. */
+TN_API TN_BLOCKS tn_tensor *tn_rad2deg(tn_context *cx, tn_tensor *input);
+
+/* tn_rad2deg, with the result written into input. */
+TN_API TN_BLOCKS void tn_rad2deg_(tn_context *cx, tn_tensor *input);
+
+/* The hyperbolic sine. */
+TN_API TN_BLOCKS tn_tensor *tn_sinh(tn_context *cx, tn_tensor *input);
+
+/* tn_sinh, with the result written into input. */
+TN_API TN_BLOCKS void tn_sinh_(tn_context *cx, tn_tensor *input);
+
+/* The hyperbolic cosine. */
+TN_API TN_BLOCKS tn_tensor *tn_cosh(tn_context *cx, tn_tensor *input);
+
+/* tn_cosh, with the result written into input. */
+TN_API TN_BLOCKS void tn_cosh_(tn_context *cx, tn_tensor *input);
+
+/* The hyperbolic tangent. */
+TN_API TN_BLOCKS tn_tensor *tn_tanh(tn_context *cx, tn_tensor *input);
+
+/* tn_tanh, with the result written into input. */
+TN_API TN_BLOCKS void tn_tanh_(tn_context *cx, tn_tensor *input);
+
+/* The inverse hyperbolic sine. */
+TN_API TN_BLOCKS tn_tensor *tn_asinh(tn_context *cx, tn_tensor *input);
+
+/* tn_asinh, with the result written into input. */
+TN_API TN_BLOCKS void tn_asinh_(tn_context *cx, tn_tensor *input);
+
+/* The inverse hyperbolic cosine. */
+TN_API TN_BLOCKS tn_tensor *tn_acosh(tn_context *cx, tn_tensor *input);
+
+/* tn_acosh, with the result written into input. */
+TN_API TN_BLOCKS void tn_acosh_(tn_context *cx, tn_tensor *input);
+
+/* The inverse hyperbolic tangent. */
+TN_API TN_BLOCKS tn_tensor *tn_atanh(tn_context *cx, tn_tensor *input);
+
+/* tn_atanh, with the result written into input. */
+TN_API TN_BLOCKS void tn_atanh_(tn_context *cx, tn_tensor *input);
+
+/* ==============================================================================================
+ * Spread about the mean. A `dim` of None, or an empty one, reduces every dimension. */
+
+/* The sum of squared deviations from the mean, over the count less `correction`. Defaults:
+ * correction=1, keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_var(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
+                                   int64_t dim_count, double correction, bool keepdim);
+
+/* The square root of var. Defaults: correction=1, keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_std(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
+                                   int64_t dim_count, double correction, bool keepdim);
+
+/* var and mean together. Defaults: correction=1, keepdim=false. */
+TN_API TN_BLOCKS void tn_var_mean(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
+                                  int64_t dim_count, double correction, bool keepdim,
+                                  TN_NULLABLE TN_OUT tn_tensor **var,
+                                  TN_NULLABLE TN_OUT tn_tensor **mean);
+
+/* std and mean together. Defaults: correction=1, keepdim=false. */
+TN_API TN_BLOCKS void tn_std_mean(tn_context *cx, tn_tensor *input, TN_NULLABLE const int64_t *dim,
+                                  int64_t dim_count, double correction, bool keepdim,
+                                  TN_NULLABLE TN_OUT tn_tensor **std,
+                                  TN_NULLABLE TN_OUT tn_tensor **mean);
+
+/* ==============================================================================================
+ * Vector norms, of any order. A `dim` of None, or an empty one, reduces every dimension. */
+
+/* sum(abs(x)^ord)^(1 / ord); for 0 the count of nonzeros, and for an infinity the extreme of
+ * abs(x). Defaults: ord=2, keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_vector_norm(tn_context *cx, tn_tensor *x, double ord,
+                                           TN_NULLABLE const int64_t *dim, int64_t dim_count,
+                                           bool keepdim, tn_dtype dtype);
+
+/* vector_norm under its older name; the default is the Frobenius norm. Defaults: p=2,
+ * keepdim=false. */
+TN_API TN_BLOCKS tn_tensor *tn_norm(tn_context *cx, tn_tensor *input, double p,
+                                    TN_NULLABLE const int64_t *dim, int64_t dim_count, bool keepdim,
+                                    tn_dtype dtype);
+
+/* The norm of input - other. Defaults: p=2. */
+TN_API TN_BLOCKS tn_tensor *tn_dist(tn_context *cx, tn_tensor *input, tn_tensor *other, double p);
+
+/* Scales down each slice along a dimension whose norm is above maxnorm, to that norm. */
+TN_API TN_BLOCKS tn_tensor *tn_renorm(tn_context *cx, tn_tensor *input, double p, int64_t dim,
+                                      double maxnorm);
+
+/* tn_renorm, with the result written into input. */
+TN_API TN_BLOCKS void tn_renorm_(tn_context *cx, tn_tensor *input, double p, int64_t dim,
+                                 double maxnorm);
 
 /* ==============================================================================================
  * Views: the same memory under another shape. */

@@ -1,3 +1,5 @@
+import torch
+
 from ..inputs import INF, NAN, tensor, values
 from ..suite import Suite
 from ..sweeps import standard
@@ -6,9 +8,7 @@ from ..sweeps import standard
 def samples(ops: Suite) -> None:
     rows = values([[3, 1], [3, 1], [0, 2], [3, 0], [3, 1]])
     for name in ("unique", "unique_consecutive"):
-        plain = ops(name).using(gradients=False)
-        plain.case("values-only", rows)
-        op = plain.given(return_inverse=True, return_counts=True)
+        op = ops(name).using(gradients=False).given(return_inverse=True, return_counts=True)
         standard(op, values([[1, 1, 0], [0, 2, 1]]))
         op.case("rows", rows, dim=0)
         op.case("columns", values([[2, 2, 1], [0, 0, 5]]), dim=-1)
@@ -16,6 +16,13 @@ def samples(ops: Suite) -> None:
         op.case("empty", tensor(0, 2))
         op.case("no-dimensions", tensor())
         op.fails("empty-slices", tensor(2, 0), dim=0)
+
+    for name, function in (
+        ("unique", torch.unique),
+        ("unique_consecutive", torch.unique_consecutive),
+    ):
+        plain = ops(name, lambda input, function=function: (function(input), None, None))
+        plain.using(gradients=False).case("values-only", rows)
 
     bincount = ops("bincount").using(gradients=False)
     standard(bincount, values([1, 0, 1, 4]))

@@ -1,11 +1,15 @@
+import torch
+
 from ..inputs import INF, NAN, tensor, values
+from ..oracle import Function
 from ..suite import Op, Suite
 from ..sweeps import THREADED, along_dim, non_finite, standard
 
 
 def samples(ops: Suite) -> None:
     sort = ops("sort").given(stable=True)  # PyTorch promises an order for ties only then
-    for op in (sort, ops("argsort").given(stable=True), ops("median_dim")):
+    median, nanmedian = on_dense_input(torch.median), on_dense_input(torch.nanmedian)
+    for op in (sort, ops("argsort").given(stable=True), ops("median_dim", median)):
         with_positions(op)
     descending = sort.variant("descending", descending=True)
     descending.case("special", values([1, NAN, -INF, 1, INF, NAN, -0.0, 0]))
@@ -13,7 +17,7 @@ def samples(ops: Suite) -> None:
     ops("sort").case("defaults", tensor(2, 3))
     standard(ops("msort"), tensor(3, 2))
 
-    along_dim(ops("nanmedian_dim"))
+    along_dim(ops("nanmedian_dim", nanmedian))
     for op in (ops("median"), ops("nanmedian")):
         standard(op, tensor(2, 3))
         non_finite(op, tensor(5))
@@ -40,6 +44,11 @@ def samples(ops: Suite) -> None:
     mode.case("no-dimensions", tensor())
     mode.case("empty-batch", tensor(0, 2))
     mode.fails("empty-dim", tensor(2, 0))
+
+
+def on_dense_input(median: Function) -> Function:
+    """PyTorch's median returns arbitrary values along a dimension whose stride is 0."""
+    return lambda input, dim, keepdim=False: median(input.contiguous(), dim, keepdim)
 
 
 def with_positions(op: Op) -> None:

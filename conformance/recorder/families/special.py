@@ -1,6 +1,16 @@
-from ..inputs import tensor, values
+import torch
+
+from ..inputs import INF, tensor, values
 from ..suite import Suite
 from ..sweeps import POSITIVE, each_dtype, unary
+
+
+def digamma(input: torch.Tensor) -> torch.Tensor:
+    """The slope at a negative integer is infinite; PyTorch's is 1 over a rounding error."""
+    result = input.digamma()
+    x = input.to(result.dtype)
+    pole = (x < 0) & (x == x.round())
+    return result + x.where(pole, 0) * torch.zeros_like(x).masked_fill(pole, INF)
 
 
 def samples(ops: Suite) -> None:
@@ -11,7 +21,7 @@ def samples(ops: Suite) -> None:
     ops("erfinv").using(gradients=False).case("tail-float64", values([0.999999, 1e-9], "float64"))
 
     anywhere = values([-20.25, -2.5, -0.125, 0.001, 1.4616, 300], "float64")
-    for op in (ops("lgamma"), ops("digamma")):
+    for op in (ops("lgamma"), ops("digamma", digamma)):
         unary(op, POSITIVE)
         op.case("anywhere", anywhere)
 

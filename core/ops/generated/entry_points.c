@@ -4,29 +4,6 @@
 #include "ops/op.h"
 #include "runtime/generator.h"
 
-tn_tensor *tn_relu(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "relu")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_relu(cx, input));
-}
-
-void tn_relu_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "relu_")) return;
-  accept_tensor(cx, input, "input");
-  if (!failed(cx)) op_relu_(cx, input);
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "gelu")) return NULL;
-  accept_tensor(cx, input, "input");
-  require_constant(cx, approximate, 0, 1, "approximate");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_gelu(cx, input, approximate));
-}
-
 tn_tensor *tn_sigmoid(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sigmoid")) return NULL;
@@ -42,19 +19,122 @@ void tn_sigmoid_(tn_context *cx, tn_tensor *input) {
   call_end(cx, &frame, NULL);
 }
 
-tn_tensor *tn_tanh(tn_context *cx, tn_tensor *input) {
+tn_tensor *tn_logsigmoid(tn_context *cx, tn_tensor *input) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "tanh")) return NULL;
+  if (!op_begin(cx, &frame, "logsigmoid")) return NULL;
   accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_tanh(cx, input));
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logsigmoid(cx, input));
 }
 
-void tn_tanh_(tn_context *cx, tn_tensor *input) {
+tn_tensor *tn_silu(tn_context *cx, tn_tensor *input) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "tanh_")) return;
+  if (!op_begin(cx, &frame, "silu")) return NULL;
   accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_tanh(cx, value_before_write(cx, TENSORS(input))));
+  return call_end(cx, &frame, failed(cx) ? NULL : op_silu(cx, input));
+}
+
+void tn_silu_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "silu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_silu(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_glu(tn_context *cx, tn_tensor *input, int64_t dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "glu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_glu(cx, input, dim));
+}
+
+tn_tensor *tn_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "gelu")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, approximate, 0, 1, "approximate");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_gelu(cx, input, approximate));
+}
+
+tn_tensor *tn_softplus(tn_context *cx, tn_tensor *input, double beta, double threshold) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "softplus")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_softplus(cx, input, beta, threshold));
+}
+
+tn_tensor *tn_mish(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mish")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_mish(cx, input));
+}
+
+void tn_mish_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mish_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_mish(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_elu(tn_context *cx, tn_tensor *input, double alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "elu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_elu(cx, input, alpha));
+}
+
+void tn_elu_(tn_context *cx, tn_tensor *input, double alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "elu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_elu(cx, value_before_write(cx, TENSORS(input)), alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_celu(tn_context *cx, tn_tensor *input, double alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "celu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_celu(cx, input, alpha));
+}
+
+void tn_celu_(tn_context *cx, tn_tensor *input, double alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "celu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_celu(cx, value_before_write(cx, TENSORS(input)), alpha));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_selu(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "selu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_selu(cx, input));
+}
+
+void tn_selu_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "selu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_selu(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_softsign(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "softsign")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_softsign(cx, input));
+}
+
+tn_tensor *tn_tanhshrink(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tanhshrink")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tanhshrink(cx, input));
 }
 
 tn_tensor *tn_add(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha) {
@@ -103,6 +183,17 @@ void tn_sub_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alph
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_rsub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rsub")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  static tn_tensor alpha_default = CONSTANT_I64(1);
+  if (!alpha) alpha = &alpha_default;
+  accept_scalar(cx, alpha, "alpha");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rsub(cx, input, other, alpha));
+}
+
 tn_tensor *tn_mul(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_frame frame;
   if (!op_begin(cx, &frame, "mul")) return NULL;
@@ -135,52 +226,24 @@ void tn_div_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rou
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
   require_constant(cx, rounding_mode, 0, 2, "rounding_mode");
-  if (begin_write(cx, input)) write_result(cx, input, op_div(cx, value_before_write(cx, TENSORS(input, other)), other, rounding_mode));
+  if (!failed(cx)) op_div_(cx, input, other, rounding_mode);
   call_end(cx, &frame, NULL);
 }
 
-tn_tensor *tn_neg(tn_context *cx, tn_tensor *input) {
+tn_tensor *tn_true_divide(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "neg")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_neg(cx, input));
+  if (!op_begin(cx, &frame, "true_divide")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_true_divide(cx, input, other));
 }
 
-void tn_neg_(tn_context *cx, tn_tensor *input) {
+void tn_true_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "neg_")) return;
+  if (!op_begin(cx, &frame, "true_divide_")) return;
   accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_neg(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_abs(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "abs")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_abs(cx, input));
-}
-
-void tn_abs_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "abs_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_abs(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_sign(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "sign")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_sign(cx, input));
-}
-
-void tn_sign_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "sign_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_sign(cx, value_before_write(cx, TENSORS(input))));
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_true_divide(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
 
@@ -199,99 +262,76 @@ void tn_reciprocal_(tn_context *cx, tn_tensor *input) {
   call_end(cx, &frame, NULL);
 }
 
-tn_tensor *tn_square(tn_context *cx, tn_tensor *input) {
+tn_tensor *tn_addcmul(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "square")) return NULL;
+  if (!op_begin(cx, &frame, "addcmul")) return NULL;
   accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_square(cx, input));
+  accept_tensor(cx, tensor1, "tensor1");
+  accept_tensor(cx, tensor2, "tensor2");
+  static tn_tensor value_default = CONSTANT_I64(1);
+  if (!value) value = &value_default;
+  accept_scalar(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_addcmul(cx, input, tensor1, tensor2, value));
 }
 
-void tn_square_(tn_context *cx, tn_tensor *input) {
+void tn_addcmul_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                 tn_tensor *value) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "square_")) return;
+  if (!op_begin(cx, &frame, "addcmul_")) return;
   accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_square(cx, value_before_write(cx, TENSORS(input))));
+  accept_tensor(cx, tensor1, "tensor1");
+  accept_tensor(cx, tensor2, "tensor2");
+  static tn_tensor value_default = CONSTANT_I64(1);
+  if (!value) value = &value_default;
+  accept_scalar(cx, value, "value");
+  if (begin_write(cx, input)) write_result(cx, input, op_addcmul(cx, value_before_write(cx, TENSORS(input, tensor1, tensor2)), tensor1, tensor2, value));
   call_end(cx, &frame, NULL);
 }
 
-tn_tensor *tn_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+tn_tensor *tn_addcdiv(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "pow")) return NULL;
-  accept_operand(cx, input, "input");
-  accept_operand(cx, exponent, "exponent");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_pow(cx, input, exponent));
+  if (!op_begin(cx, &frame, "addcdiv")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, tensor1, "tensor1");
+  accept_tensor(cx, tensor2, "tensor2");
+  static tn_tensor value_default = CONSTANT_I64(1);
+  if (!value) value = &value_default;
+  accept_scalar(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_addcdiv(cx, input, tensor1, tensor2, value));
 }
 
-void tn_pow_(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+void tn_addcdiv_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                 tn_tensor *value) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "pow_")) return;
+  if (!op_begin(cx, &frame, "addcdiv_")) return;
   accept_tensor(cx, input, "input");
-  accept_operand(cx, exponent, "exponent");
-  if (begin_write(cx, input)) write_result(cx, input, op_pow(cx, value_before_write(cx, TENSORS(input, exponent)), exponent));
+  accept_tensor(cx, tensor1, "tensor1");
+  accept_tensor(cx, tensor2, "tensor2");
+  static tn_tensor value_default = CONSTANT_I64(1);
+  if (!value) value = &value_default;
+  accept_scalar(cx, value, "value");
+  if (begin_write(cx, input)) write_result(cx, input, op_addcdiv(cx, value_before_write(cx, TENSORS(input, tensor1, tensor2)), tensor1, tensor2, value));
   call_end(cx, &frame, NULL);
 }
 
-tn_tensor *tn_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+tn_tensor *tn_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weight) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "fmod")) return NULL;
-  accept_operand(cx, input, "input");
-  accept_operand(cx, other, "other");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_fmod(cx, input, other));
-}
-
-void tn_fmod_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "fmod_")) return;
+  if (!op_begin(cx, &frame, "lerp")) return NULL;
   accept_tensor(cx, input, "input");
-  accept_operand(cx, other, "other");
-  if (begin_write(cx, input)) write_result(cx, input, op_fmod(cx, value_before_write(cx, TENSORS(input, other)), other));
-  call_end(cx, &frame, NULL);
+  accept_tensor(cx, end, "end");
+  accept_operand(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_lerp(cx, input, end, weight));
 }
 
-tn_tensor *tn_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+void tn_lerp_(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weight) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "remainder")) return NULL;
-  accept_operand(cx, input, "input");
-  accept_operand(cx, other, "other");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_remainder(cx, input, other));
-}
-
-void tn_remainder_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "remainder_")) return;
+  if (!op_begin(cx, &frame, "lerp_")) return;
   accept_tensor(cx, input, "input");
-  accept_operand(cx, other, "other");
-  if (begin_write(cx, input)) write_result(cx, input, op_remainder(cx, value_before_write(cx, TENSORS(input, other)), other));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_floor(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "floor")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_floor(cx, input));
-}
-
-void tn_floor_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "floor_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_floor(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "trunc")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_trunc(cx, input));
-}
-
-void tn_trunc_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "trunc_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_trunc(cx, value_before_write(cx, TENSORS(input))));
+  accept_tensor(cx, end, "end");
+  accept_operand(cx, weight, "weight");
+  if (begin_write(cx, input)) write_result(cx, input, op_lerp(cx, value_before_write(cx, TENSORS(input, end, weight)), end, weight));
   call_end(cx, &frame, NULL);
 }
 
@@ -432,6 +472,136 @@ tn_tensor *tn_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running
   return call_end(cx, &frame, failed(cx) ? NULL : op_instance_norm(cx, input, running_mean, running_var, weight, bias, use_input_stats, momentum, eps));
 }
 
+tn_tensor *tn_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "where")) return NULL;
+  accept_tensor(cx, condition, "condition");
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_where(cx, condition, input, other));
+}
+
+tn_tensor *tn_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "masked_fill")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mask, "mask");
+  accept_operand(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_masked_fill(cx, input, mask, value));
+}
+
+void tn_masked_fill_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "masked_fill_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, mask, "mask");
+  accept_operand(cx, value, "value");
+  if (begin_write(cx, input)) write_result(cx, input, op_masked_fill(cx, value_before_write(cx, TENSORS(input, mask, value)), mask, value));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_nan_to_num(tn_context *cx, tn_tensor *input, const double *nan, const double *posinf,
+                         const double *neginf) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nan_to_num")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nan_to_num(cx, input, nan, posinf, neginf));
+}
+
+void tn_nan_to_num_(tn_context *cx, tn_tensor *input, const double *nan, const double *posinf,
+                    const double *neginf) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nan_to_num_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_nan_to_num(cx, value_before_write(cx, TENSORS(input)), nan, posinf, neginf));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "maximum")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_maximum(cx, input, other));
+}
+
+tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "minimum")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_minimum(cx, input, other));
+}
+
+tn_tensor *tn_fmax(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fmax")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_fmax(cx, input, other));
+}
+
+tn_tensor *tn_fmin(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fmin")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_fmin(cx, input, other));
+}
+
+tn_tensor *tn_clamp(tn_context *cx, tn_tensor *input, tn_tensor *min, tn_tensor *max) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (min) accept_operand(cx, min, "min");
+  if (max) accept_operand(cx, max, "max");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_clamp(cx, input, min, max));
+}
+
+void tn_clamp_(tn_context *cx, tn_tensor *input, tn_tensor *min, tn_tensor *max) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp_")) return;
+  accept_tensor(cx, input, "input");
+  if (min) accept_operand(cx, min, "min");
+  if (max) accept_operand(cx, max, "max");
+  if (begin_write(cx, input)) write_result(cx, input, op_clamp(cx, value_before_write(cx, TENSORS(input, min, max)), min, max));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_clamp_min(tn_context *cx, tn_tensor *input, tn_tensor *min) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp_min")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, min, "min");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_clamp_min(cx, input, min));
+}
+
+void tn_clamp_min_(tn_context *cx, tn_tensor *input, tn_tensor *min) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp_min_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, min, "min");
+  if (begin_write(cx, input)) write_result(cx, input, op_clamp_min(cx, value_before_write(cx, TENSORS(input, min)), min));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_clamp_max(tn_context *cx, tn_tensor *input, tn_tensor *max) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp_max")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, max, "max");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_clamp_max(cx, input, max));
+}
+
+void tn_clamp_max_(tn_context *cx, tn_tensor *input, tn_tensor *max) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "clamp_max_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, max, "max");
+  if (begin_write(cx, input)) write_result(cx, input, op_clamp_max(cx, value_before_write(cx, TENSORS(input, max)), max));
+  call_end(cx, &frame, NULL);
+}
+
 tn_tensor *tn_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
                             int64_t ignore_index, tn_reduction reduction, double label_smoothing) {
   call_frame frame;
@@ -563,48 +733,62 @@ tn_tensor *tn_isnan(tn_context *cx, tn_tensor *input) {
   return call_end(cx, &frame, failed(cx) ? NULL : op_isnan(cx, input));
 }
 
-tn_tensor *tn_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_tensor *other) {
+tn_tensor *tn_isinf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "where")) return NULL;
-  accept_tensor(cx, condition, "condition");
-  accept_operand(cx, input, "input");
-  accept_operand(cx, other, "other");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_where(cx, condition, input, other));
+  if (!op_begin(cx, &frame, "isinf")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isinf(cx, input));
 }
 
-tn_tensor *tn_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value) {
+tn_tensor *tn_isposinf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "masked_fill")) return NULL;
+  if (!op_begin(cx, &frame, "isposinf")) return NULL;
   accept_tensor(cx, input, "input");
-  accept_tensor(cx, mask, "mask");
-  accept_operand(cx, value, "value");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_masked_fill(cx, input, mask, value));
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isposinf(cx, input));
 }
 
-void tn_masked_fill_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value) {
+tn_tensor *tn_isneginf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "masked_fill_")) return;
+  if (!op_begin(cx, &frame, "isneginf")) return NULL;
   accept_tensor(cx, input, "input");
-  accept_tensor(cx, mask, "mask");
-  accept_operand(cx, value, "value");
-  if (begin_write(cx, input)) write_result(cx, input, op_masked_fill(cx, value_before_write(cx, TENSORS(input, mask, value)), mask, value));
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isneginf(cx, input));
+}
+
+tn_tensor *tn_isfinite(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "isfinite")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isfinite(cx, input));
+}
+
+tn_tensor *tn_isclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol, double atol,
+                      bool equal_nan) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "isclose")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isclose(cx, input, other, rtol, atol, equal_nan));
+}
+
+bool tn_allclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol, double atol,
+                 bool equal_nan) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "allclose")) return false;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  bool result = !failed(cx) && op_allclose(cx, input, other, rtol, atol, equal_nan);
   call_end(cx, &frame, NULL);
+  return result && !failed(cx);
 }
 
-tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+bool tn_equal(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "maximum")) return NULL;
-  accept_operand(cx, input, "input");
-  accept_operand(cx, other, "other");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_maximum(cx, input, other));
-}
-
-tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "minimum")) return NULL;
-  accept_operand(cx, input, "input");
-  accept_operand(cx, other, "other");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_minimum(cx, input, other));
+  if (!op_begin(cx, &frame, "equal")) return false;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  bool result = !failed(cx) && op_equal(cx, input, other);
+  call_end(cx, &frame, NULL);
+  return result && !failed(cx);
 }
 
 tn_tensor *tn_einsum(tn_context *cx, const char *equation, tn_tensor *const *operands,
@@ -841,6 +1025,49 @@ void tn_zero_(tn_context *cx, tn_tensor *input) {
   call_end(cx, &frame, NULL);
 }
 
+void tn_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_inverse,
+               bool return_counts, const int64_t *dim, tn_tensor **output,
+               tn_tensor **inverse_indices, tn_tensor **counts) {
+  if (output) *output = NULL;
+  if (inverse_indices) *inverse_indices = NULL;
+  if (counts) *counts = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "unique")) return;
+  accept_tensor(cx, input, "input");
+  unique_result result = {0};
+  if (!failed(cx)) result = op_unique(cx, input, sorted, return_inverse, return_counts, dim);
+  op_end_with(cx, &frame, TENSORS(result.output, result.inverse_indices, result.counts), (tn_tensor **[]){output, inverse_indices, counts});
+}
+
+void tn_unique_consecutive(tn_context *cx, tn_tensor *input, bool return_inverse,
+                           bool return_counts, const int64_t *dim, tn_tensor **output,
+                           tn_tensor **inverse_indices, tn_tensor **counts) {
+  if (output) *output = NULL;
+  if (inverse_indices) *inverse_indices = NULL;
+  if (counts) *counts = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "unique_consecutive")) return;
+  accept_tensor(cx, input, "input");
+  unique_consecutive_result result = {0};
+  if (!failed(cx)) result = op_unique_consecutive(cx, input, return_inverse, return_counts, dim);
+  op_end_with(cx, &frame, TENSORS(result.output, result.inverse_indices, result.counts), (tn_tensor **[]){output, inverse_indices, counts});
+}
+
+tn_tensor *tn_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int64_t minlength) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bincount")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (weights) accept_tensor(cx, weights, "weights");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bincount(cx, input, weights, minlength));
+}
+
+tn_tensor *tn_histc(tn_context *cx, tn_tensor *input, int64_t bins, double min, double max) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "histc")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_histc(cx, input, bins, min, max));
+}
+
 tn_tensor *tn_cumsum(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
   call_frame frame;
   if (!op_begin(cx, &frame, "cumsum")) return NULL;
@@ -856,6 +1083,64 @@ void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
   require_constant(cx, dtype, 0, 10, "dtype");
   if (begin_write(cx, input)) write_result(cx, input, op_cumsum(cx, value_before_write(cx, TENSORS(input)), dim, dtype));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_cumprod(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cumprod")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cumprod(cx, input, dim, dtype));
+}
+
+void tn_cumprod_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cumprod_")) return;
+  accept_tensor(cx, input, "input");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  if (begin_write(cx, input)) write_result(cx, input, op_cumprod(cx, value_before_write(cx, TENSORS(input)), dim, dtype));
+  call_end(cx, &frame, NULL);
+}
+
+void tn_cummax(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor **values,
+               tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cummax")) return;
+  accept_tensor(cx, input, "input");
+  cummax_result result = {0};
+  if (!failed(cx)) result = op_cummax(cx, input, dim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+void tn_cummin(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor **values,
+               tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cummin")) return;
+  accept_tensor(cx, input, "input");
+  cummin_result result = {0};
+  if (!failed(cx)) result = op_cummin(cx, input, dim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+tn_tensor *tn_logcumsumexp(tn_context *cx, tn_tensor *input, int64_t dim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logcumsumexp")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logcumsumexp(cx, input, dim));
+}
+
+tn_tensor *tn_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim, tn_tensor *prepend,
+                   tn_tensor *append) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "diff")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (prepend) accept_tensor(cx, prepend, "prepend");
+  if (append) accept_tensor(cx, append, "append");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_diff(cx, input, n, dim, prepend, append));
 }
 
 tn_tensor *tn_diagonal(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
@@ -1179,6 +1464,241 @@ tn_tensor *tn_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes) {
   return call_end(cx, &frame, failed(cx) ? NULL : op_one_hot(cx, tensor, num_classes));
 }
 
+tn_tensor *tn_exp(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "exp")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_exp(cx, input));
+}
+
+void tn_exp_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "exp_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_exp(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_exp2(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "exp2")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_exp2(cx, input));
+}
+
+void tn_exp2_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "exp2_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_exp2(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_expm1(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "expm1")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_expm1(cx, input));
+}
+
+void tn_expm1_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "expm1_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_expm1(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_log(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_log(cx, input));
+}
+
+void tn_log_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_log(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_log2(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log2")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_log2(cx, input));
+}
+
+void tn_log2_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log2_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_log2(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_log10(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log10")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_log10(cx, input));
+}
+
+void tn_log10_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log10_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_log10(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_log1p(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log1p")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_log1p(cx, input));
+}
+
+void tn_log1p_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "log1p_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_log1p(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_logaddexp(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logaddexp")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logaddexp(cx, input, other));
+}
+
+tn_tensor *tn_logaddexp2(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logaddexp2")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logaddexp2(cx, input, other));
+}
+
+tn_tensor *tn_xlogy(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "xlogy")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_xlogy(cx, input, other));
+}
+
+void tn_xlogy_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "xlogy_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_xlogy(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_logit(tn_context *cx, tn_tensor *input, const double *eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logit")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logit(cx, input, eps));
+}
+
+void tn_logit_(tn_context *cx, tn_tensor *input, const double *eps) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logit_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_logit(cx, value_before_write(cx, TENSORS(input)), eps));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_amax(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                   bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "amax")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_amax(cx, input, (int_list){dim, dim_count}, keepdim));
+}
+
+tn_tensor *tn_amin(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                   bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "amin")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_amin(cx, input, (int_list){dim, dim_count}, keepdim));
+}
+
+void tn_aminmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim, tn_tensor **min,
+                tn_tensor **max) {
+  if (min) *min = NULL;
+  if (max) *max = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "aminmax")) return;
+  accept_tensor(cx, input, "input");
+  aminmax_result result = {0};
+  if (!failed(cx)) result = op_aminmax(cx, input, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.min, result.max), (tn_tensor **[]){min, max});
+}
+
+tn_tensor *tn_max(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_max(cx, input));
+}
+
+tn_tensor *tn_min(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "min")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_min(cx, input));
+}
+
+tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "argmax")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_argmax(cx, input, dim, keepdim));
+}
+
+tn_tensor *tn_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "argmin")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_argmin(cx, input, dim, keepdim));
+}
+
+void tn_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
+                tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "max_dim")) return;
+  accept_tensor(cx, input, "input");
+  max_dim_result result = {0};
+  if (!failed(cx)) result = op_max_dim(cx, input, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+void tn_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
+                tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "min_dim")) return;
+  accept_tensor(cx, input, "input");
+  min_dim_result result = {0};
+  if (!failed(cx)) result = op_min_dim(cx, input, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
 tn_tensor *tn_empty(tn_context *cx, const int64_t *size, int64_t size_count, tn_dtype dtype,
                     const char *device, tn_memory_format memory_format) {
   call_frame frame;
@@ -1495,6 +2015,123 @@ void tn_logical_or_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_logical_xor(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logical_xor")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logical_xor(cx, input, other));
+}
+
+void tn_logical_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logical_xor_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_logical_xor(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_not(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_not")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_not(cx, input));
+}
+
+void tn_bitwise_not_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_not_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_not(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_and(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_and")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_and(cx, input, other));
+}
+
+void tn_bitwise_and_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_and_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_and(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_or(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_or")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_or(cx, input, other));
+}
+
+void tn_bitwise_or_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_or_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_or(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_xor(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_xor")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_xor(cx, input, other));
+}
+
+void tn_bitwise_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_xor_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_xor(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_left_shift(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_left_shift")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_left_shift(cx, input, other));
+}
+
+void tn_bitwise_left_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_left_shift_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_left_shift(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_bitwise_right_shift(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_right_shift")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_right_shift(cx, input, other));
+}
+
+void tn_bitwise_right_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bitwise_right_shift_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_bitwise_right_shift(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
 tn_tensor *tn_nonzero(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "nonzero")) return NULL;
@@ -1607,81 +2244,6 @@ tn_tensor *tn_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
   return call_end(cx, &frame, failed(cx) ? NULL : op_type_as(cx, input, other));
-}
-
-tn_tensor *tn_exp(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "exp")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_exp(cx, input));
-}
-
-void tn_exp_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "exp_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_exp(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_log(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "log")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_log(cx, input));
-}
-
-void tn_log_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "log_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_log(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_sqrt(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "sqrt")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_sqrt(cx, input));
-}
-
-void tn_sqrt_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "sqrt_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_sqrt(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_rsqrt(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "rsqrt")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_rsqrt(cx, input));
-}
-
-void tn_rsqrt_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "rsqrt_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_rsqrt(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
-}
-
-tn_tensor *tn_erf(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "erf")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_erf(cx, input));
-}
-
-void tn_erf_(tn_context *cx, tn_tensor *input) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "erf_")) return;
-  accept_tensor(cx, input, "input");
-  if (begin_write(cx, input)) write_result(cx, input, op_erf(cx, value_before_write(cx, TENSORS(input))));
-  call_end(cx, &frame, NULL);
 }
 
 tn_tensor *tn_matmul(tn_context *cx, tn_tensor *input, tn_tensor *other) {
@@ -2006,44 +2568,6 @@ tn_tensor *tn_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size
   return call_end(cx, &frame, failed(cx) ? NULL : op_local_response_norm(cx, input, size, alpha, beta, k));
 }
 
-tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "argmax")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_argmax(cx, input, dim, keepdim));
-}
-
-tn_tensor *tn_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim) {
-  call_frame frame;
-  if (!op_begin(cx, &frame, "argmin")) return NULL;
-  accept_tensor(cx, input, "input");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_argmin(cx, input, dim, keepdim));
-}
-
-void tn_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
-                tn_tensor **indices) {
-  if (values) *values = NULL;
-  if (indices) *indices = NULL;
-  call_frame frame;
-  if (!op_begin(cx, &frame, "max_dim")) return;
-  accept_tensor(cx, input, "input");
-  max_dim_result result = {0};
-  if (!failed(cx)) result = op_max_dim(cx, input, dim, keepdim);
-  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
-}
-
-void tn_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
-                tn_tensor **indices) {
-  if (values) *values = NULL;
-  if (indices) *indices = NULL;
-  call_frame frame;
-  if (!op_begin(cx, &frame, "min_dim")) return;
-  accept_tensor(cx, input, "input");
-  min_dim_result result = {0};
-  if (!failed(cx)) result = op_min_dim(cx, input, dim, keepdim);
-  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
-}
-
 void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable,
              tn_tensor **values, tn_tensor **indices) {
   if (values) *values = NULL;
@@ -2053,6 +2577,94 @@ void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, boo
   accept_tensor(cx, input, "input");
   sort_result result = {0};
   if (!failed(cx)) result = op_sort(cx, input, dim, descending, stable);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+tn_tensor *tn_argsort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "argsort")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_argsort(cx, input, dim, descending, stable));
+}
+
+tn_tensor *tn_msort(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "msort")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_msort(cx, input));
+}
+
+void tn_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool largest, bool sorted,
+             tn_tensor **values, tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "topk")) return;
+  accept_tensor(cx, input, "input");
+  topk_result result = {0};
+  if (!failed(cx)) result = op_topk(cx, input, k, dim, largest, sorted);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+void tn_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool keepdim,
+                 tn_tensor **values, tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "kthvalue")) return;
+  accept_tensor(cx, input, "input");
+  kthvalue_result result = {0};
+  if (!failed(cx)) result = op_kthvalue(cx, input, k, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+tn_tensor *tn_median(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "median")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_median(cx, input));
+}
+
+void tn_median_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
+                   tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "median_dim")) return;
+  accept_tensor(cx, input, "input");
+  median_dim_result result = {0};
+  if (!failed(cx)) result = op_median_dim(cx, input, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+tn_tensor *tn_nanmedian(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nanmedian")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nanmedian(cx, input));
+}
+
+void tn_nanmedian_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim,
+                      tn_tensor **values, tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nanmedian_dim")) return;
+  accept_tensor(cx, input, "input");
+  nanmedian_dim_result result = {0};
+  if (!failed(cx)) result = op_nanmedian_dim(cx, input, dim, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
+}
+
+void tn_mode(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_tensor **values,
+             tn_tensor **indices) {
+  if (values) *values = NULL;
+  if (indices) *indices = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "mode")) return;
+  accept_tensor(cx, input, "input");
+  mode_result result = {0};
+  if (!failed(cx)) result = op_mode(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
 }
 
@@ -2161,6 +2773,119 @@ tn_tensor *tn_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype, const 
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   return call_end(cx, &frame, failed(cx) ? NULL : op_scalar_tensor(cx, s, dtype, device_found));
+}
+
+tn_tensor *tn_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pow")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, exponent, "exponent");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_pow(cx, input, exponent));
+}
+
+void tn_pow_(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "pow_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, exponent, "exponent");
+  if (begin_write(cx, input)) write_result(cx, input, op_pow(cx, value_before_write(cx, TENSORS(input, exponent)), exponent));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_float_power(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "float_power")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, exponent, "exponent");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_float_power(cx, input, exponent));
+}
+
+void tn_float_power_(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "float_power_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, exponent, "exponent");
+  if (!failed(cx)) op_float_power_(cx, input, exponent);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_square(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "square")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_square(cx, input));
+}
+
+void tn_square_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "square_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_square(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sqrt(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sqrt")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sqrt(cx, input));
+}
+
+void tn_sqrt_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sqrt_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sqrt(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_rsqrt(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rsqrt")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rsqrt(cx, input));
+}
+
+void tn_rsqrt_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rsqrt_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_rsqrt(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_hypot(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hypot")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hypot(cx, input, other));
+}
+
+void tn_hypot_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hypot_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_hypot(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_ldexp(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "ldexp")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_ldexp(cx, input, other));
+}
+
+void tn_ldexp_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "ldexp_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_ldexp(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
 }
 
 tn_tensor *tn_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec) {
@@ -2509,6 +3234,168 @@ tn_tensor *tn_repeat_interleave(tn_context *cx, tn_tensor *input, tn_tensor *rep
   return call_end(cx, &frame, failed(cx) ? NULL : op_repeat_interleave(cx, input, repeats, dim, output_size));
 }
 
+tn_tensor *tn_relu(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "relu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_relu(cx, input));
+}
+
+void tn_relu_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "relu_")) return;
+  accept_tensor(cx, input, "input");
+  if (!failed(cx)) op_relu_(cx, input);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_leaky_relu(tn_context *cx, tn_tensor *input, double negative_slope) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "leaky_relu")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_leaky_relu(cx, input, negative_slope));
+}
+
+void tn_leaky_relu_(tn_context *cx, tn_tensor *input, double negative_slope) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "leaky_relu_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_leaky_relu(cx, value_before_write(cx, TENSORS(input)), negative_slope));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "prelu")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, weight, "weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_prelu(cx, input, weight));
+}
+
+tn_tensor *tn_rrelu(tn_context *cx, tn_tensor *input, double lower, double upper, bool training,
+                    tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rrelu")) return NULL;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rrelu(cx, input, lower, upper, training, generator));
+}
+
+void tn_rrelu_(tn_context *cx, tn_tensor *input, double lower, double upper, bool training,
+               tn_generator *generator) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rrelu_")) return;
+  accept_tensor(cx, input, "input");
+  generator = accept_generator(cx, generator);
+  if (begin_write(cx, input)) write_result(cx, input, op_rrelu(cx, value_before_write(cx, TENSORS(input)), lower, upper, training, generator));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_threshold(tn_context *cx, tn_tensor *input, tn_tensor *threshold, tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "threshold")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_scalar(cx, threshold, "threshold");
+  accept_scalar(cx, value, "value");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_threshold(cx, input, threshold, value));
+}
+
+void tn_threshold_(tn_context *cx, tn_tensor *input, tn_tensor *threshold, tn_tensor *value) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "threshold_")) return;
+  accept_tensor(cx, input, "input");
+  accept_scalar(cx, threshold, "threshold");
+  accept_scalar(cx, value, "value");
+  if (begin_write(cx, input)) write_result(cx, input, op_threshold(cx, value_before_write(cx, TENSORS(input)), threshold, value));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_hardtanh(tn_context *cx, tn_tensor *input, tn_tensor *min_val, tn_tensor *max_val) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardtanh")) return NULL;
+  accept_tensor(cx, input, "input");
+  static tn_tensor min_val_default = CONSTANT_I64(-1);
+  if (!min_val) min_val = &min_val_default;
+  accept_scalar(cx, min_val, "min_val");
+  static tn_tensor max_val_default = CONSTANT_I64(1);
+  if (!max_val) max_val = &max_val_default;
+  accept_scalar(cx, max_val, "max_val");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hardtanh(cx, input, min_val, max_val));
+}
+
+void tn_hardtanh_(tn_context *cx, tn_tensor *input, tn_tensor *min_val, tn_tensor *max_val) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardtanh_")) return;
+  accept_tensor(cx, input, "input");
+  static tn_tensor min_val_default = CONSTANT_I64(-1);
+  if (!min_val) min_val = &min_val_default;
+  accept_scalar(cx, min_val, "min_val");
+  static tn_tensor max_val_default = CONSTANT_I64(1);
+  if (!max_val) max_val = &max_val_default;
+  accept_scalar(cx, max_val, "max_val");
+  if (begin_write(cx, input)) write_result(cx, input, op_hardtanh(cx, value_before_write(cx, TENSORS(input)), min_val, max_val));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_relu6(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "relu6")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_relu6(cx, input));
+}
+
+void tn_relu6_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "relu6_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_relu6(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_hardsigmoid(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardsigmoid")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hardsigmoid(cx, input));
+}
+
+void tn_hardsigmoid_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardsigmoid_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_hardsigmoid(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_hardswish(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardswish")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hardswish(cx, input));
+}
+
+void tn_hardswish_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardswish_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_hardswish(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_hardshrink(tn_context *cx, tn_tensor *input, double lambd) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hardshrink")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hardshrink(cx, input, lambd));
+}
+
+tn_tensor *tn_softshrink(tn_context *cx, tn_tensor *input, double lambd) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "softshrink")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_softshrink(cx, input, lambd));
+}
+
 void tn_lstm(tn_context *cx, tn_tensor *input, tn_tensor *const *hx, int64_t hx_count,
              tn_tensor *const *params, int64_t params_count, bool has_biases, int64_t num_layers,
              double dropout, bool train, bool bidirectional, bool batch_first, tn_tensor **output,
@@ -2555,31 +3442,51 @@ tn_tensor *tn_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t
   return call_end(cx, &frame, failed(cx) ? NULL : op_mean(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
-tn_tensor *tn_var(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
-                  double correction, bool keepdim) {
+tn_tensor *tn_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim,
+                   tn_dtype dtype) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "var")) return NULL;
+  if (!op_begin(cx, &frame, "prod")) return NULL;
   accept_tensor(cx, input, "input");
-  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_var(cx, input, (int_list){dim, dim_count}, correction, keepdim));
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_prod(cx, input, dim, keepdim, dtype));
 }
 
-tn_tensor *tn_amax(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
-                   bool keepdim) {
+tn_tensor *tn_nansum(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                     bool keepdim, tn_dtype dtype) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "amax")) return NULL;
+  if (!op_begin(cx, &frame, "nansum")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_amax(cx, input, (int_list){dim, dim_count}, keepdim));
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nansum(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
-tn_tensor *tn_amin(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
-                   bool keepdim) {
+tn_tensor *tn_nanmean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                      bool keepdim, tn_dtype dtype) {
   call_frame frame;
-  if (!op_begin(cx, &frame, "amin")) return NULL;
+  if (!op_begin(cx, &frame, "nanmean")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
-  return call_end(cx, &frame, failed(cx) ? NULL : op_amin(cx, input, (int_list){dim, dim_count}, keepdim));
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nanmean(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
+}
+
+tn_tensor *tn_logsumexp(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                        bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "logsumexp")) return NULL;
+  accept_tensor(cx, input, "input");
+  require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_logsumexp(cx, input, (int_list){dim, dim_count}, keepdim));
+}
+
+tn_tensor *tn_count_nonzero(tn_context *cx, tn_tensor *input, const int64_t *dim,
+                            int64_t dim_count) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "count_nonzero")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_count_nonzero(cx, input, (int_list){dim, dim_count}));
 }
 
 tn_tensor *tn_all(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
@@ -2752,6 +3659,132 @@ tn_list *tn_meshgrid(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_
   return call_end(cx, &frame, failed(cx) ? NULL : op_meshgrid(cx, (tensor_list){tensors, tensors_count}, indexing));
 }
 
+tn_tensor *tn_floor(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "floor")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_floor(cx, input));
+}
+
+void tn_floor_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "floor_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_floor(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_ceil(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "ceil")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_ceil(cx, input));
+}
+
+void tn_ceil_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "ceil_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_ceil(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "trunc")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_trunc(cx, input));
+}
+
+void tn_trunc_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "trunc_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_trunc(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_round(tn_context *cx, tn_tensor *input, int64_t decimals) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "round")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_round(cx, input, decimals));
+}
+
+void tn_round_(tn_context *cx, tn_tensor *input, int64_t decimals) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "round_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_round(cx, value_before_write(cx, TENSORS(input)), decimals));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_frac(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "frac")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_frac(cx, input));
+}
+
+void tn_frac_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "frac_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_frac(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_floor_divide(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "floor_divide")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_floor_divide(cx, input, other));
+}
+
+void tn_floor_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "floor_divide_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_floor_divide(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fmod")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_fmod(cx, input, other));
+}
+
+void tn_fmod_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "fmod_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_fmod(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "remainder")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_remainder(cx, input, other));
+}
+
+void tn_remainder_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "remainder_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_remainder(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
 tn_tensor *tn_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                              tn_tensor *src, tn_combination reduce, bool include_self) {
   call_frame frame;
@@ -2798,6 +3831,35 @@ void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *
   call_end(cx, &frame, NULL);
 }
 
+tn_tensor *tn_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor *input,
+                           bool out_int32, bool right, tn_side side, tn_tensor *sorter) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "searchsorted")) return NULL;
+  accept_tensor(cx, sorted_sequence, "sorted_sequence");
+  accept_operand(cx, input, "input");
+  require_constant(cx, side, 0, 2, "side");
+  if (sorter) accept_tensor(cx, sorter, "sorter");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_searchsorted(cx, sorted_sequence, input, out_int32, right, side, sorter));
+}
+
+tn_tensor *tn_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries, bool out_int32,
+                        bool right) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "bucketize")) return NULL;
+  accept_operand(cx, input, "input");
+  accept_tensor(cx, boundaries, "boundaries");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_bucketize(cx, input, boundaries, out_int32, right));
+}
+
+tn_tensor *tn_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements,
+                   bool assume_unique, bool invert) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "isin")) return NULL;
+  accept_operand(cx, elements, "elements");
+  accept_operand(cx, test_elements, "test_elements");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_isin(cx, elements, test_elements, assume_unique, invert));
+}
+
 tn_tensor *tn_pixel_shuffle(tn_context *cx, tn_tensor *input, int64_t upscale_factor) {
   call_frame frame;
   if (!op_begin(cx, &frame, "pixel_shuffle")) return NULL;
@@ -2817,6 +3879,114 @@ tn_tensor *tn_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups) 
   if (!op_begin(cx, &frame, "channel_shuffle")) return NULL;
   accept_tensor(cx, input, "input");
   return call_end(cx, &frame, failed(cx) ? NULL : op_channel_shuffle(cx, input, groups));
+}
+
+tn_tensor *tn_neg(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "neg")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_neg(cx, input));
+}
+
+void tn_neg_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "neg_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_neg(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_positive(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "positive")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_positive(cx, input));
+}
+
+tn_tensor *tn_abs(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "abs")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_abs(cx, input));
+}
+
+void tn_abs_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "abs_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_abs(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sign(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sign")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sign(cx, input));
+}
+
+void tn_sign_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sign_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sign(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sgn(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sgn")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sgn(cx, input));
+}
+
+void tn_sgn_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sgn_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sgn(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_signbit(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "signbit")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_signbit(cx, input));
+}
+
+tn_tensor *tn_copysign(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "copysign")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_copysign(cx, input, other));
+}
+
+void tn_copysign_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "copysign_")) return;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_copysign(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_heaviside(tn_context *cx, tn_tensor *input, tn_tensor *values) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "heaviside")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, values, "values");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_heaviside(cx, input, values));
+}
+
+void tn_heaviside_(tn_context *cx, tn_tensor *input, tn_tensor *values) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "heaviside_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, values, "values");
+  if (begin_write(cx, input)) write_result(cx, input, op_heaviside(cx, value_before_write(cx, TENSORS(input, values)), values));
+  call_end(cx, &frame, NULL);
 }
 
 tn_tensor *tn_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
@@ -2999,6 +4169,88 @@ tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dt
   return call_end(cx, &frame, failed(cx) ? NULL : op_softmin(cx, input, dim, dtype));
 }
 
+tn_tensor *tn_erf(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erf")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_erf(cx, input));
+}
+
+void tn_erf_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erf_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_erf(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_erfc(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erfc")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_erfc(cx, input));
+}
+
+void tn_erfc_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erfc_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_erfc(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_erfinv(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erfinv")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_erfinv(cx, input));
+}
+
+void tn_erfinv_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "erfinv_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_erfinv(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_lgamma(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lgamma")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_lgamma(cx, input));
+}
+
+void tn_lgamma_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "lgamma_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_lgamma(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_digamma(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "digamma")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_digamma(cx, input));
+}
+
+void tn_digamma_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "digamma_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_digamma(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_polygamma(tn_context *cx, int64_t n, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "polygamma")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_polygamma(cx, n, input));
+}
+
 tn_list *tn_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections, int64_t dim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tensor_split")) return NULL;
@@ -3146,6 +4398,335 @@ void tn_setitem_(tn_context *cx, tn_tensor *input, const int64_t *subscript,
   accept_tensors(cx, tensors, tensors_count, "tensors");
   accept_operand(cx, value, "value");
   if (!failed(cx)) op_setitem_(cx, input, (int_list){subscript, subscript_count}, (tensor_list){tensors, tensors_count}, value);
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sin(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sin")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sin(cx, input));
+}
+
+void tn_sin_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sin_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sin(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_cos(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cos")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cos(cx, input));
+}
+
+void tn_cos_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cos_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_cos(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_tan(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tan")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tan(cx, input));
+}
+
+void tn_tan_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tan_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_tan(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_asin(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "asin")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_asin(cx, input));
+}
+
+void tn_asin_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "asin_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_asin(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_acos(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "acos")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_acos(cx, input));
+}
+
+void tn_acos_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "acos_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_acos(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_atan(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atan")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atan(cx, input));
+}
+
+void tn_atan_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atan_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_atan(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_atan2(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atan2")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atan2(cx, input, other));
+}
+
+void tn_atan2_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atan2_")) return;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  if (begin_write(cx, input)) write_result(cx, input, op_atan2(cx, value_before_write(cx, TENSORS(input, other)), other));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sinc(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sinc")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sinc(cx, input));
+}
+
+void tn_sinc_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sinc_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sinc(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_deg2rad(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "deg2rad")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_deg2rad(cx, input));
+}
+
+void tn_deg2rad_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "deg2rad_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_deg2rad(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_rad2deg(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rad2deg")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_rad2deg(cx, input));
+}
+
+void tn_rad2deg_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "rad2deg_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_rad2deg(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_sinh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sinh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_sinh(cx, input));
+}
+
+void tn_sinh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "sinh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_sinh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_cosh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cosh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cosh(cx, input));
+}
+
+void tn_cosh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cosh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_cosh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_tanh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tanh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_tanh(cx, input));
+}
+
+void tn_tanh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "tanh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_tanh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_asinh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "asinh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_asinh(cx, input));
+}
+
+void tn_asinh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "asinh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_asinh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_acosh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "acosh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_acosh(cx, input));
+}
+
+void tn_acosh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "acosh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_acosh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_atanh(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atanh")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_atanh(cx, input));
+}
+
+void tn_atanh_(tn_context *cx, tn_tensor *input) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "atanh_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_atanh(cx, value_before_write(cx, TENSORS(input))));
+  call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_var(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                  double correction, bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "var")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_var(cx, input, (int_list){dim, dim_count}, correction, keepdim));
+}
+
+tn_tensor *tn_std(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                  double correction, bool keepdim) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "std")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_std(cx, input, (int_list){dim, dim_count}, correction, keepdim));
+}
+
+void tn_var_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                 double correction, bool keepdim, tn_tensor **var, tn_tensor **mean) {
+  if (var) *var = NULL;
+  if (mean) *mean = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "var_mean")) return;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  var_mean_result result = {0};
+  if (!failed(cx)) result = op_var_mean(cx, input, (int_list){dim, dim_count}, correction, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.var, result.mean), (tn_tensor **[]){var, mean});
+}
+
+void tn_std_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t dim_count,
+                 double correction, bool keepdim, tn_tensor **std, tn_tensor **mean) {
+  if (std) *std = NULL;
+  if (mean) *mean = NULL;
+  call_frame frame;
+  if (!op_begin(cx, &frame, "std_mean")) return;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  std_mean_result result = {0};
+  if (!failed(cx)) result = op_std_mean(cx, input, (int_list){dim, dim_count}, correction, keepdim);
+  op_end_with(cx, &frame, TENSORS(result.std, result.mean), (tn_tensor **[]){std, mean});
+}
+
+tn_tensor *tn_vector_norm(tn_context *cx, tn_tensor *x, double ord, const int64_t *dim,
+                          int64_t dim_count, bool keepdim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "vector_norm")) return NULL;
+  accept_tensor(cx, x, "x");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_vector_norm(cx, x, ord, (int_list){dim, dim_count}, keepdim, dtype));
+}
+
+tn_tensor *tn_norm(tn_context *cx, tn_tensor *input, double p, const int64_t *dim,
+                   int64_t dim_count, bool keepdim, tn_dtype dtype) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "norm")) return NULL;
+  accept_tensor(cx, input, "input");
+  if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  require_constant(cx, dtype, 0, 10, "dtype");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_norm(cx, input, p, (int_list){dim, dim_count}, keepdim, dtype));
+}
+
+tn_tensor *tn_dist(tn_context *cx, tn_tensor *input, tn_tensor *other, double p) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "dist")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, other, "other");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_dist(cx, input, other, p));
+}
+
+tn_tensor *tn_renorm(tn_context *cx, tn_tensor *input, double p, int64_t dim, double maxnorm) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "renorm")) return NULL;
+  accept_tensor(cx, input, "input");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_renorm(cx, input, p, dim, maxnorm));
+}
+
+void tn_renorm_(tn_context *cx, tn_tensor *input, double p, int64_t dim, double maxnorm) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "renorm_")) return;
+  accept_tensor(cx, input, "input");
+  if (begin_write(cx, input)) write_result(cx, input, op_renorm(cx, value_before_write(cx, TENSORS(input)), p, dim, maxnorm));
   call_end(cx, &frame, NULL);
 }
 

@@ -6,28 +6,34 @@
 
 #include "tensor/tensor.h"
 
-tn_tensor *op_relu(tn_context *cx, tn_tensor *input);
-void op_relu_(tn_context *cx, tn_tensor *input);
-tn_tensor *op_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate);
 tn_tensor *op_sigmoid(tn_context *cx, tn_tensor *input);
-tn_tensor *op_tanh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_logsigmoid(tn_context *cx, tn_tensor *input);
+tn_tensor *op_silu(tn_context *cx, tn_tensor *input);
+tn_tensor *op_glu(tn_context *cx, tn_tensor *input, int64_t dim);
+tn_tensor *op_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximate);
+tn_tensor *op_softplus(tn_context *cx, tn_tensor *input, double beta, double threshold);
+tn_tensor *op_mish(tn_context *cx, tn_tensor *input);
+tn_tensor *op_elu(tn_context *cx, tn_tensor *input, double alpha);
+tn_tensor *op_celu(tn_context *cx, tn_tensor *input, double alpha);
+tn_tensor *op_selu(tn_context *cx, tn_tensor *input);
+tn_tensor *op_softsign(tn_context *cx, tn_tensor *input);
+tn_tensor *op_tanhshrink(tn_context *cx, tn_tensor *input);
 tn_tensor *op_add(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha);
 void op_add_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha);
 tn_tensor *op_sub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha);
 void op_sub_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha);
+tn_tensor *op_rsub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alpha);
 tn_tensor *op_mul(tn_context *cx, tn_tensor *input, tn_tensor *other);
 void op_mul_(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_div(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rounding_mode);
-tn_tensor *op_neg(tn_context *cx, tn_tensor *input);
-tn_tensor *op_abs(tn_context *cx, tn_tensor *input);
-tn_tensor *op_sign(tn_context *cx, tn_tensor *input);
+void op_div_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rounding_mode);
+tn_tensor *op_true_divide(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_reciprocal(tn_context *cx, tn_tensor *input);
-tn_tensor *op_square(tn_context *cx, tn_tensor *input);
-tn_tensor *op_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
-tn_tensor *op_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other);
-tn_tensor *op_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other);
-tn_tensor *op_floor(tn_context *cx, tn_tensor *input);
-tn_tensor *op_trunc(tn_context *cx, tn_tensor *input);
+tn_tensor *op_addcmul(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value);
+tn_tensor *op_addcdiv(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor *tensor2,
+                      tn_tensor *value);
+tn_tensor *op_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weight);
 tn_tensor *op_scaled_dot_product_attention(tn_context *cx, tn_tensor *query, tn_tensor *key,
                                            tn_tensor *value, tn_tensor *attn_mask, double dropout_p,
                                            bool is_causal, const double *scale, bool enable_gqa);
@@ -54,6 +60,17 @@ tn_tensor *op_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_me
 tn_tensor *op_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_mean,
                             tn_tensor *running_var, tn_tensor *weight, tn_tensor *bias,
                             bool use_input_stats, double momentum, double eps);
+tn_tensor *op_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value);
+tn_tensor *op_nan_to_num(tn_context *cx, tn_tensor *input, const double *nan, const double *posinf,
+                         const double *neginf);
+tn_tensor *op_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_fmax(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_fmin(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_clamp(tn_context *cx, tn_tensor *input, tn_tensor *min, tn_tensor *max);
+tn_tensor *op_clamp_min(tn_context *cx, tn_tensor *input, tn_tensor *min);
+tn_tensor *op_clamp_max(tn_context *cx, tn_tensor *input, tn_tensor *max);
 tn_tensor *op_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
                             int64_t ignore_index, tn_reduction reduction, double label_smoothing);
 tn_tensor *op_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *weight,
@@ -65,10 +82,15 @@ tn_tensor *op_le(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_gt(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_ge(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_isnan(tn_context *cx, tn_tensor *input);
-tn_tensor *op_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_tensor *other);
-tn_tensor *op_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tensor *value);
-tn_tensor *op_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other);
-tn_tensor *op_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_isinf(tn_context *cx, tn_tensor *input);
+tn_tensor *op_isposinf(tn_context *cx, tn_tensor *input);
+tn_tensor *op_isneginf(tn_context *cx, tn_tensor *input);
+tn_tensor *op_isfinite(tn_context *cx, tn_tensor *input);
+tn_tensor *op_isclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol, double atol,
+                      bool equal_nan);
+bool op_allclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol, double atol,
+                 bool equal_nan);
+bool op_equal(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_einsum(tn_context *cx, const char *equation, tensor_list operands);
 tn_tensor *op_tensordot(tn_context *cx, tn_tensor *a, tn_tensor *b, int64_t dims);
 tn_tensor *op_tensordot_dims(tn_context *cx, tn_tensor *a, tn_tensor *b, int_list dims_a,
@@ -106,7 +128,24 @@ tn_tensor *op_detach(tn_context *cx, tn_tensor *input);
 void op_copy_(tn_context *cx, tn_tensor *input, tn_tensor *src, bool non_blocking);
 void op_fill_(tn_context *cx, tn_tensor *input, tn_tensor *value);
 void op_zero_(tn_context *cx, tn_tensor *input);
+typedef struct { tn_tensor *output, *inverse_indices, *counts; } unique_result;
+unique_result op_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_inverse,
+                        bool return_counts, const int64_t *dim);
+typedef struct { tn_tensor *output, *inverse_indices, *counts; } unique_consecutive_result;
+unique_consecutive_result op_unique_consecutive(tn_context *cx, tn_tensor *input,
+                                                bool return_inverse, bool return_counts,
+                                                const int64_t *dim);
+tn_tensor *op_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int64_t minlength);
+tn_tensor *op_histc(tn_context *cx, tn_tensor *input, int64_t bins, double min, double max);
 tn_tensor *op_cumsum(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_cumprod(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+typedef struct { tn_tensor *values, *indices; } cummax_result;
+cummax_result op_cummax(tn_context *cx, tn_tensor *input, int64_t dim);
+typedef struct { tn_tensor *values, *indices; } cummin_result;
+cummin_result op_cummin(tn_context *cx, tn_tensor *input, int64_t dim);
+tn_tensor *op_logcumsumexp(tn_context *cx, tn_tensor *input, int64_t dim);
+tn_tensor *op_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim, tn_tensor *prepend,
+                   tn_tensor *append);
 tn_tensor *op_diagonal(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
                        int64_t dim2);
 tn_tensor *op_diag_embed(tn_context *cx, tn_tensor *input, int64_t offset, int64_t dim1,
@@ -153,6 +192,29 @@ tn_tensor *op_embedding_bag(tn_context *cx, tn_tensor *input, tn_tensor *weight,
                             tn_bag_mode mode, tn_tensor *per_sample_weights,
                             bool include_last_offset, const int64_t *padding_idx);
 tn_tensor *op_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes);
+tn_tensor *op_exp(tn_context *cx, tn_tensor *input);
+tn_tensor *op_exp2(tn_context *cx, tn_tensor *input);
+tn_tensor *op_expm1(tn_context *cx, tn_tensor *input);
+tn_tensor *op_log(tn_context *cx, tn_tensor *input);
+tn_tensor *op_log2(tn_context *cx, tn_tensor *input);
+tn_tensor *op_log10(tn_context *cx, tn_tensor *input);
+tn_tensor *op_log1p(tn_context *cx, tn_tensor *input);
+tn_tensor *op_logaddexp(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_logaddexp2(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_xlogy(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_logit(tn_context *cx, tn_tensor *input, const double *eps);
+tn_tensor *op_amax(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
+tn_tensor *op_amin(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
+typedef struct { tn_tensor *min, *max; } aminmax_result;
+aminmax_result op_aminmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
+tn_tensor *op_max(tn_context *cx, tn_tensor *input);
+tn_tensor *op_min(tn_context *cx, tn_tensor *input);
+tn_tensor *op_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
+tn_tensor *op_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
+typedef struct { tn_tensor *values, *indices; } max_dim_result;
+max_dim_result op_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
+typedef struct { tn_tensor *values, *indices; } min_dim_result;
+min_dim_result op_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
 tn_tensor *op_empty(tn_context *cx, int_list size, tn_dtype dtype, struct device *device,
                     tn_memory_format memory_format);
 tn_tensor *op_empty_strided(tn_context *cx, int_list size, int_list stride, tn_dtype dtype,
@@ -200,6 +262,13 @@ tn_tensor *op_stack(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_logical_not(tn_context *cx, tn_tensor *input);
 tn_tensor *op_logical_and(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_logical_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_logical_xor(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_bitwise_not(tn_context *cx, tn_tensor *input);
+tn_tensor *op_bitwise_and(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_bitwise_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_bitwise_xor(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_bitwise_left_shift(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_bitwise_right_shift(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_nonzero(tn_context *cx, tn_tensor *input);
 tn_list *op_nonzero_as_tuple(tn_context *cx, tn_tensor *input);
 tn_tensor *op_argwhere(tn_context *cx, tn_tensor *input);
@@ -217,11 +286,6 @@ tn_tensor *op_new_ones(tn_context *cx, tn_tensor *input, int_list size, tn_dtype
 tn_tensor *op_new_full(tn_context *cx, tn_tensor *input, int_list size, tn_tensor *fill_value,
                        tn_dtype dtype, struct device *device);
 tn_tensor *op_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other);
-tn_tensor *op_exp(tn_context *cx, tn_tensor *input);
-tn_tensor *op_log(tn_context *cx, tn_tensor *input);
-tn_tensor *op_sqrt(tn_context *cx, tn_tensor *input);
-tn_tensor *op_rsqrt(tn_context *cx, tn_tensor *input);
-tn_tensor *op_erf(tn_context *cx, tn_tensor *input);
 tn_tensor *op_matmul(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_mm(tn_context *cx, tn_tensor *input, tn_tensor *mat2);
 tn_tensor *op_bmm(tn_context *cx, tn_tensor *input, tn_tensor *mat2);
@@ -281,14 +345,23 @@ tn_tensor *op_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, t
                          tn_tensor *bias, double eps);
 tn_tensor *op_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size, double alpha,
                                   double beta, double k);
-tn_tensor *op_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
-tn_tensor *op_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim);
-typedef struct { tn_tensor *values, *indices; } max_dim_result;
-max_dim_result op_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
-typedef struct { tn_tensor *values, *indices; } min_dim_result;
-min_dim_result op_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
 typedef struct { tn_tensor *values, *indices; } sort_result;
 sort_result op_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable);
+tn_tensor *op_argsort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, bool stable);
+tn_tensor *op_msort(tn_context *cx, tn_tensor *input);
+typedef struct { tn_tensor *values, *indices; } topk_result;
+topk_result op_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool largest,
+                    bool sorted);
+typedef struct { tn_tensor *values, *indices; } kthvalue_result;
+kthvalue_result op_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool keepdim);
+tn_tensor *op_median(tn_context *cx, tn_tensor *input);
+typedef struct { tn_tensor *values, *indices; } median_dim_result;
+median_dim_result op_median_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
+tn_tensor *op_nanmedian(tn_context *cx, tn_tensor *input);
+typedef struct { tn_tensor *values, *indices; } nanmedian_dim_result;
+nanmedian_dim_result op_nanmedian_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
+typedef struct { tn_tensor *values, *indices; } mode_result;
+mode_result op_mode(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim);
 tn_tensor *op_pad(tn_context *cx, tn_tensor *input, int_list pad, tn_pad_mode mode,
                   tn_tensor *value);
 tn_tensor *op_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
@@ -308,6 +381,14 @@ tn_tensor *op_tril_indices(tn_context *cx, int64_t row, int64_t col, int64_t off
 tn_tensor *op_triu_indices(tn_context *cx, int64_t row, int64_t col, int64_t offset, tn_dtype dtype,
                            struct device *device);
 tn_tensor *op_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype, struct device *device);
+tn_tensor *op_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+tn_tensor *op_float_power(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+void op_float_power_(tn_context *cx, tn_tensor *input, tn_tensor *exponent);
+tn_tensor *op_square(tn_context *cx, tn_tensor *input);
+tn_tensor *op_sqrt(tn_context *cx, tn_tensor *input);
+tn_tensor *op_rsqrt(tn_context *cx, tn_tensor *input);
+tn_tensor *op_hypot(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_ldexp(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec);
 tn_tensor *op_dot(tn_context *cx, tn_tensor *input, tn_tensor *tensor);
 tn_tensor *op_vdot(tn_context *cx, tn_tensor *input, tn_tensor *other);
@@ -346,6 +427,19 @@ tn_tensor *op_repeat(tn_context *cx, tn_tensor *input, int_list repeats);
 tn_tensor *op_tile(tn_context *cx, tn_tensor *input, int_list dims);
 tn_tensor *op_repeat_interleave(tn_context *cx, tn_tensor *input, tn_tensor *repeats,
                                 const int64_t *dim, const int64_t *output_size);
+tn_tensor *op_relu(tn_context *cx, tn_tensor *input);
+void op_relu_(tn_context *cx, tn_tensor *input);
+tn_tensor *op_leaky_relu(tn_context *cx, tn_tensor *input, double negative_slope);
+tn_tensor *op_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight);
+tn_tensor *op_rrelu(tn_context *cx, tn_tensor *input, double lower, double upper, bool training,
+                    tn_generator *generator);
+tn_tensor *op_threshold(tn_context *cx, tn_tensor *input, tn_tensor *threshold, tn_tensor *value);
+tn_tensor *op_hardtanh(tn_context *cx, tn_tensor *input, tn_tensor *min_val, tn_tensor *max_val);
+tn_tensor *op_relu6(tn_context *cx, tn_tensor *input);
+tn_tensor *op_hardsigmoid(tn_context *cx, tn_tensor *input);
+tn_tensor *op_hardswish(tn_context *cx, tn_tensor *input);
+tn_tensor *op_hardshrink(tn_context *cx, tn_tensor *input, double lambd);
+tn_tensor *op_softshrink(tn_context *cx, tn_tensor *input, double lambd);
 typedef struct { tn_tensor *output, *h_n, *c_n; } lstm_result;
 lstm_result op_lstm(tn_context *cx, tn_tensor *input, tensor_list hx, tensor_list params,
                     bool has_biases, int64_t num_layers, double dropout, bool train,
@@ -353,9 +447,12 @@ lstm_result op_lstm(tn_context *cx, tn_tensor *input, tensor_list hx, tensor_lis
 tn_tensor *op_sum(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
 tn_tensor *op_sum_to_size(tn_context *cx, tn_tensor *input, int_list size);
 tn_tensor *op_mean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
-tn_tensor *op_var(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim);
-tn_tensor *op_amax(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
-tn_tensor *op_amin(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
+tn_tensor *op_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepdim,
+                   tn_dtype dtype);
+tn_tensor *op_nansum(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
+tn_tensor *op_nanmean(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim, tn_dtype dtype);
+tn_tensor *op_logsumexp(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
+tn_tensor *op_count_nonzero(tn_context *cx, tn_tensor *input, int_list dim);
 tn_tensor *op_all(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_any(tn_context *cx, tn_tensor *input, int_list dim, bool keepdim);
 tn_tensor *op_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_reduction reduction);
@@ -379,6 +476,14 @@ tn_tensor *op_atleast_1d(tn_context *cx, tn_tensor *input);
 tn_tensor *op_atleast_2d(tn_context *cx, tn_tensor *input);
 tn_tensor *op_atleast_3d(tn_context *cx, tn_tensor *input);
 tn_list *op_meshgrid(tn_context *cx, tensor_list tensors, tn_grid_indexing indexing);
+tn_tensor *op_floor(tn_context *cx, tn_tensor *input);
+tn_tensor *op_ceil(tn_context *cx, tn_tensor *input);
+tn_tensor *op_trunc(tn_context *cx, tn_tensor *input);
+tn_tensor *op_round(tn_context *cx, tn_tensor *input, int64_t decimals);
+tn_tensor *op_frac(tn_context *cx, tn_tensor *input);
+tn_tensor *op_floor_divide(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                              tn_tensor *src, tn_combination reduce, bool include_self);
 void op_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
@@ -387,9 +492,23 @@ tn_tensor *op_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_ten
                            tn_tensor *source, tn_combination reduce, bool include_self);
 void op_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                       tn_tensor *source, tn_combination reduce, bool include_self);
+tn_tensor *op_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor *input,
+                           bool out_int32, bool right, tn_side side, tn_tensor *sorter);
+tn_tensor *op_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries, bool out_int32,
+                        bool right);
+tn_tensor *op_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements,
+                   bool assume_unique, bool invert);
 tn_tensor *op_pixel_shuffle(tn_context *cx, tn_tensor *input, int64_t upscale_factor);
 tn_tensor *op_pixel_unshuffle(tn_context *cx, tn_tensor *input, int64_t downscale_factor);
 tn_tensor *op_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups);
+tn_tensor *op_neg(tn_context *cx, tn_tensor *input);
+tn_tensor *op_positive(tn_context *cx, tn_tensor *input);
+tn_tensor *op_abs(tn_context *cx, tn_tensor *input);
+tn_tensor *op_sign(tn_context *cx, tn_tensor *input);
+tn_tensor *op_sgn(tn_context *cx, tn_tensor *input);
+tn_tensor *op_signbit(tn_context *cx, tn_tensor *input);
+tn_tensor *op_copysign(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_heaviside(tn_context *cx, tn_tensor *input, tn_tensor *values);
 tn_tensor *op_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
                         tn_tensor *source, tn_tensor *alpha);
 void op_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index,
@@ -421,6 +540,12 @@ tn_tensor *op_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_
 tn_tensor *op_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 tn_tensor *op_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
 tn_tensor *op_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype);
+tn_tensor *op_erf(tn_context *cx, tn_tensor *input);
+tn_tensor *op_erfc(tn_context *cx, tn_tensor *input);
+tn_tensor *op_erfinv(tn_context *cx, tn_tensor *input);
+tn_tensor *op_lgamma(tn_context *cx, tn_tensor *input);
+tn_tensor *op_digamma(tn_context *cx, tn_tensor *input);
+tn_tensor *op_polygamma(tn_context *cx, int64_t n, tn_tensor *input);
 tn_list *op_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections, int64_t dim);
 tn_list *op_tensor_split_indices(tn_context *cx, tn_tensor *input, int_list indices, int64_t dim);
 tn_list *op_hsplit(tn_context *cx, tn_tensor *input, int64_t sections);
@@ -441,6 +566,36 @@ tn_list *op_atleast_3d_sequence(tn_context *cx, tensor_list tensors);
 tn_tensor *op_getitem(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors);
 void op_setitem_(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors,
                  tn_tensor *value);
+tn_tensor *op_sin(tn_context *cx, tn_tensor *input);
+tn_tensor *op_cos(tn_context *cx, tn_tensor *input);
+tn_tensor *op_tan(tn_context *cx, tn_tensor *input);
+tn_tensor *op_asin(tn_context *cx, tn_tensor *input);
+tn_tensor *op_acos(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atan(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atan2(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_sinc(tn_context *cx, tn_tensor *input);
+tn_tensor *op_deg2rad(tn_context *cx, tn_tensor *input);
+tn_tensor *op_rad2deg(tn_context *cx, tn_tensor *input);
+tn_tensor *op_sinh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_cosh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_tanh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_asinh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_acosh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_atanh(tn_context *cx, tn_tensor *input);
+tn_tensor *op_var(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim);
+tn_tensor *op_std(tn_context *cx, tn_tensor *input, int_list dim, double correction, bool keepdim);
+typedef struct { tn_tensor *var, *mean; } var_mean_result;
+var_mean_result op_var_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction,
+                            bool keepdim);
+typedef struct { tn_tensor *std, *mean; } std_mean_result;
+std_mean_result op_std_mean(tn_context *cx, tn_tensor *input, int_list dim, double correction,
+                            bool keepdim);
+tn_tensor *op_vector_norm(tn_context *cx, tn_tensor *x, double ord, int_list dim, bool keepdim,
+                          tn_dtype dtype);
+tn_tensor *op_norm(tn_context *cx, tn_tensor *input, double p, int_list dim, bool keepdim,
+                   tn_dtype dtype);
+tn_tensor *op_dist(tn_context *cx, tn_tensor *input, tn_tensor *other, double p);
+tn_tensor *op_renorm(tn_context *cx, tn_tensor *input, double p, int64_t dim, double maxnorm);
 tn_tensor *op_view(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_reshape(tn_context *cx, tn_tensor *input, int_list shape);
 tn_tensor *op_flatten(tn_context *cx, tn_tensor *input, int64_t start_dim, int64_t end_dim);
