@@ -184,7 +184,7 @@ static tn_tensor *values_for(tn_context *cx, tn_tensor *target, tn_tensor *value
 tn_tensor *write_selection(tn_context *cx, tn_tensor *target, const struct selection *selection,
                            tn_tensor *values, bool accumulate) {
   struct access access = plan_access(cx, target, selection);
-  if (failed(cx) || !target) return NULL;
+  if (!target || !access.memory || failed(cx)) return NULL;
   tn_tensor *source = values_for(cx, target, values, LIST(access.shape));
   if (may_overlap_itself(shape_of(access.memory), access.memory->strides))
     flatten_access(cx, &access);
