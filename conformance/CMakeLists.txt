@@ -41,7 +41,7 @@ add_custom_command(OUTPUT every-op-has-a-case.stamp
   COMMAND ${CMAKE_COMMAND} -E touch every-op-has-a-case.stamp
   DEPENDS tenon-case-coverage ${manifest} cases ${cases}
   COMMENT "Checking that every op has a case")
-add_custom_target(every-op-has-a-case DEPENDS every-op-has-a-case.stamp)
+add_custom_target(every-op-has-a-case ALL DEPENDS every-op-has-a-case.stamp)
 
 function(add_conformance_test name device)
   add_test(NAME conformance/${name} COMMAND tenon-conformance --device ${device})
@@ -49,7 +49,6 @@ function(add_conformance_test name device)
 endfunction()
 
 add_conformance_test(reference reference)
-add_conformance_test(cpu cpu)
 foreach(isa baseline avx2 avx512)
   add_conformance_test(cpu-${isa} cpu ENVIRONMENT TENON_CPU_ISA=${isa})
 endforeach()

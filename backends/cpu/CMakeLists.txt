@@ -48,6 +48,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_variant(avx2 "${simd_sources}" ${hot} ${avx2} -mtune=skylake)
   add_variant(avx512 "${simd_sources}" ${hot} ${avx2} -mtune=skylake-avx512
     -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+  # clang-tidy reads each file once, as the widest variant.
+  set_target_properties(tenon-cpu-float64 tenon-cpu-baseline tenon-cpu-avx2 PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF)
 else()
   add_variant(baseline "${simd_sources}" ${hot})
 endif()

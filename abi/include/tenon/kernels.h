@@ -273,9 +273,9 @@ typedef struct tn_check_args {
 /* ==============================================================================================
  * Kernels that make or follow indices. An index is int64, and one outside [0, extent) is
  * TN_FAULT_INDEX: a negative one does not count from the end. At such an index, a gather gives
- * any result and a scatter writes nothing. An index often has zero strides: selecting whole
- * rows, as an embedding does, is a gather whose index repeats along the last dimension. `dim` is
- * in [0, ndim). */
+ * any result and a scatter writes nothing; whether they still follow the good ones is
+ * unspecified. An index often has zero strides: selecting whole rows, as an embedding does, is a
+ * gather whose index repeats along the last dimension. `dim` is in [0, ndim). */
 
 /* output is contiguous and has one dimension.
  *

@@ -82,9 +82,9 @@ typedef struct tn_launch {
   tn_fault *fault;
   int64_t origin;
   char *message;
-  /* Lends device memory until the stream has passed this kernel. Call it on the thread that was
-   * given the launch, as often as needed. On NULL, the kernel returns TN_ERROR_MEMORY; the core has
-   * the message. */
+  /* Lends device memory until the stream has passed this kernel. Call it with the very launch that
+   * the kernel was given, on that thread, as often as needed. On NULL, the kernel returns
+   * TN_ERROR_MEMORY; the core has the message. */
   void *(*scratch)(const struct tn_launch *launch, uint64_t bytes);
 } tn_launch;
 
