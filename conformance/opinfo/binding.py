@@ -170,6 +170,11 @@ def _case(sample: Sample, entry: Entry, arguments: dict[str, Any]) -> Json:
     if any((tensor.grad or tensor.after) and tensor not in placed for tensor in sample.tensors):
         raise InexpressibleError("is not given a tensor that has a gradient or is written")
     expectations = dict(sample.expectations)
+    if "return_counts" in entry.names and "outputs" in expectations:
+        # PyTorch leaves out the results that were not asked for, and Tenon gives None.
+        results = iter(expectations["outputs"])
+        asked = (True, args.get("return_inverse"), args.get("return_counts"))
+        expectations["outputs"] = [next(results) if wanted else None for wanted in asked]
     for key, of in (("grads", "grad"), ("written", "after")):
         parts = {name: part(value, of) for name, value in arguments.items()}
         if found := {n: p for n, p in parts.items() if (any(p) if isinstance(p, list) else p)}:

@@ -37,7 +37,7 @@ def _plain(value: float) -> Any:
 
 def elements(tensor: torch.Tensor) -> list[Any]:
     """Row-major values, each the shortest decimal that rounds back to it."""
-    flat = tensor.detach().reshape(-1)
+    flat = tensor.detach().reshape(-1).clone()  # a gradient of zero may have no memory
     if flat.dtype == torch.float64:
         return [_plain(value) for value in flat.tolist()]
     if not flat.is_floating_point():

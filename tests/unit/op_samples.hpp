@@ -26,6 +26,11 @@ struct OpSample {
   }
 };
 
+#define SAMPLE(name, call, ...)                                                   \
+  OpSample {                                                                      \
+    name, {__VA_ARGS__}, [](tn_context *cx, tn_tensor *const *x) { return call; } \
+  }
+
 inline void check_second_derivatives(tn_context *cx, OpSample sample) {
   auto recorded_gradients = [](tn_context *inner, tn_tensor *const *x, int64_t, void *user) {
     tn_set_grad_enabled(inner, true);

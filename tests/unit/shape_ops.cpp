@@ -16,11 +16,6 @@ tn_tensor *chosen(tn_context *cx) {
   return tn_ne(cx, places(cx), tn_scalar_i64(cx, 0));
 }
 
-#define SAMPLE(name, call, ...)                                                   \
-  OpSample {                                                                      \
-    name, {__VA_ARGS__}, [](tn_context *cx, tn_tensor *const *x) { return call; } \
-  }
-
 std::vector<OpSample> samples() {
   return {
       SAMPLE("flip", tn_flip(cx, x[0], TN_INTS(0, 1)), {2, 3}),

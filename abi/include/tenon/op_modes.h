@@ -64,4 +64,14 @@ enum {
   TN_SIDE_RIGHT = 2,
 };
 
+/* What tn_quantile gives for a rank that falls between two values. */
+typedef int32_t tn_quantile_method;
+enum {
+  TN_QUANTILE_METHOD_LINEAR = 0,
+  TN_QUANTILE_METHOD_LOWER = 1,
+  TN_QUANTILE_METHOD_HIGHER = 2,
+  TN_QUANTILE_METHOD_MIDPOINT = 3,
+  TN_QUANTILE_METHOD_NEAREST = 4,
+};
+
 #endif

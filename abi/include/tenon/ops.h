@@ -1547,6 +1547,21 @@ TN_API TN_BLOCKS tn_tensor *tn_cross(tn_context *cx, tn_tensor *input, tn_tensor
                                      TN_NULLABLE const int64_t *dim);
 
 /* ==============================================================================================
+ * Quantiles of float32 or float64 values, by default of all of them. q lies in [0, 1]; if it is
+ * a vector, the result has a first dimension for it. */
+
+/* The value that a share q of the way through the sorted values reaches; NaN if any is.
+ * Defaults: keepdim=false, interpolation=linear. */
+TN_API TN_BLOCKS tn_tensor *tn_quantile(tn_context *cx, tn_tensor *input, tn_tensor *q,
+                                        TN_NULLABLE const int64_t *dim, bool keepdim,
+                                        tn_quantile_method interpolation);
+
+/* quantile of the values that are not NaN. Defaults: keepdim=false, interpolation=linear. */
+TN_API TN_BLOCKS tn_tensor *tn_nanquantile(tn_context *cx, tn_tensor *input, tn_tensor *q,
+                                           TN_NULLABLE const int64_t *dim, bool keepdim,
+                                           tn_quantile_method interpolation);
+
+/* ==============================================================================================
  * Random tensors, as abi/random.md specifies them. */
 
 /* Uniform on [0, 1). */

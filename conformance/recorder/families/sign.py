@@ -4,9 +4,8 @@ from ..sweeps import binary, unary
 
 
 def samples(ops: Suite) -> None:
-    for name in ("neg", "positive", "abs", "sign", "signbit"):
+    for name in ("neg", "positive", "abs", "sign", "sgn", "signbit"):
         unary(ops(name))
-    unary(ops("sgn").using(gradients=False))  # PyTorch's zero gradient has no memory to read
     binary(ops("copysign"))
     ops("copysign").case("negative-zero", tensor(2), values([-0.0, 0.0]))
     binary(ops("heaviside").using(gradients=False))

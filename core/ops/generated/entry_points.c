@@ -3079,6 +3079,26 @@ tn_tensor *tn_cross(tn_context *cx, tn_tensor *input, tn_tensor *other, const in
   return call_end(cx, &frame, failed(cx) ? NULL : op_cross(cx, input, other, dim));
 }
 
+tn_tensor *tn_quantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const int64_t *dim,
+                       bool keepdim, tn_quantile_method interpolation) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "quantile")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, q, "q");
+  require_constant(cx, interpolation, 0, 4, "interpolation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_quantile(cx, input, q, dim, keepdim, interpolation));
+}
+
+tn_tensor *tn_nanquantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const int64_t *dim,
+                          bool keepdim, tn_quantile_method interpolation) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nanquantile")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_operand(cx, q, "q");
+  require_constant(cx, interpolation, 0, 4, "interpolation");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_nanquantile(cx, input, q, dim, keepdim, interpolation));
+}
+
 tn_tensor *tn_rand(tn_context *cx, const int64_t *size, int64_t size_count, tn_generator *generator,
                    tn_dtype dtype, const char *device) {
   call_frame frame;

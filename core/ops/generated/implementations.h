@@ -405,6 +405,10 @@ tn_tensor *op_bilinear(tn_context *cx, tn_tensor *input1, tn_tensor *input2, tn_
                        tn_tensor *bias);
 tn_tensor *op_kron(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_cross(tn_context *cx, tn_tensor *input, tn_tensor *other, const int64_t *dim);
+tn_tensor *op_quantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const int64_t *dim,
+                       bool keepdim, tn_quantile_method interpolation);
+tn_tensor *op_nanquantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const int64_t *dim,
+                          bool keepdim, tn_quantile_method interpolation);
 tn_tensor *op_rand(tn_context *cx, int_list size, tn_generator *generator, tn_dtype dtype,
                    struct device *device);
 tn_tensor *op_randn(tn_context *cx, int_list size, tn_generator *generator, tn_dtype dtype,
