@@ -41,7 +41,7 @@ static unique_result collapse(tn_context *cx, tn_tensor *input, const int64_t *d
   tn_tensor *items = tensor_detached(cx, input);
   if (!dim) items = tn_flatten(cx, items, 0, -1);
   tn_tensor *rows =
-      tn_reshape(cx, tn_transpose(cx, items, 0, along), TN_INTS(count, count ? -1 : 0));
+      tn_reshape(cx, tn_movedim(cx, items, &along, 1, TN_INTS(0)), TN_INTS(count, count ? -1 : 0));
   if (!rows) return (unique_result){NULL};
   tn_tensor *order = row_order(cx, rows, sorts);
   tn_tensor *runs = run_numbers(cx, tn_index_select(cx, rows, 0, order));

@@ -19,7 +19,7 @@ static inline int_list optional_dim(const int64_t *dim) {
 }
 
 static inline bool reduces(struct reduction reduction, int64_t dim) {
-  return (reduction.mask >> dim) & 1;
+  return dim < TN_MAX_DIMS && ((reduction.mask >> dim) & 1);
 }
 
 /* For an op that has no result for no elements. */

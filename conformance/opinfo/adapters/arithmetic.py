@@ -12,6 +12,8 @@ ADAPTERS: dict[str, Adapter] = {
     "__rdiv__": _reflected("div"),
     "__rmod__": _reflected("remainder"),
     "__rpow__": _reflected("pow"),
+    "polygamma": _reflected("polygamma"),
+    "special.polygamma": _reflected("polygamma"),
     "__rand__": _reflected("bitwise_and"),
     "__ror__": _reflected("bitwise_or"),
     "__rxor__": _reflected("bitwise_xor"),

@@ -31,3 +31,11 @@ ADAPTERS: dict[str, Adapter] = {
     "max": _extreme("max", "maximum"),
     "min": _extreme("min", "minimum"),
 }
+
+_TIES = "PyTorch leaves open which of equal values it picks, and picks another than Tenon does"
+
+REASONS = {
+    **dict.fromkeys(("topk", "kthvalue", "mode"), _TIES),
+    "norm": "Tenon has no nuclear norm",
+    "linalg.norm": "Tenon has vector norms, but no matrix norms",
+}

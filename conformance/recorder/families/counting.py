@@ -12,6 +12,7 @@ def samples(ops: Suite) -> None:
         standard(op, values([[1, 1, 0], [0, 2, 1]]))
         op.case("rows", rows, dim=0)
         op.case("columns", values([[2, 2, 1], [0, 0, 5]]), dim=-1)
+        op.case("last-of-three", values([[[0, 0], [0, 1]], [[1, 0], [0, 0]]]), dim=2)
         op.case("long", tensor(531, dtype="int32"))
         op.case("empty", tensor(0, 2))
         op.case("no-dimensions", tensor())

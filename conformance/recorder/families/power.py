@@ -21,7 +21,7 @@ def samples(ops: Suite) -> None:
 
     binary(ops("ldexp"))
     for dtype in ("float32", "float16", "float64"):
-        exponent = tensor(3, dtype="int32", low=0, high=4)
-        ops("ldexp").case(f"{dtype}-by-integers", tensor(3, dtype=dtype), exponent)
+        shifts = tensor(3, dtype="int32", low=0, high=4)
+        ops("ldexp").case(f"{dtype}-by-integers", tensor(3, dtype=dtype), shifts)
     far = values([1e-30, 0, 1e30]), values([150, 1000, -90], "int32")
     ops("ldexp").using(gradients=False).case("factor-overflows", *far)
