@@ -42,7 +42,7 @@ def samples(ops: Suite) -> None:
     standard(to_size, tensor(2, 3), [1, 3])
     to_size.case("drops-leading", tensor(2, 2, 3), [2, 1])
     to_size.case("same", tensor(2, 3), [2, 3])
-    to_size.case("to-nothing", tensor(2, 3), dim=[])
+    to_size.case("to-nothing", tensor(2, 3), [])
     to_size.case("single-integer", tensor(dtype="int8"), [])
     to_size.case("empty", tensor(0, 3), [1, 3])
     to_size.fails("does-not-broadcast", tensor(2, 3), [2])
