@@ -1,23 +1,12 @@
-#include "ops/distance.h"
-
 #include "ops/loss.h"
 
-/* A power may be infinitely steep at 0, where its gradient is taken to be 0. */
-static tn_tensor *power(tn_context *cx, tn_tensor *x, double exponent) {
-  return tn_pow(cx, only_where(cx, tn_ne(cx, x, whole(cx, 0)), x), real(cx, exponent));
-}
-
-tn_tensor *p_norm(tn_context *cx, tn_tensor *x, double p, int_list dim, bool keepdim) {
-  if (!require_floating(cx, x, "input")) return NULL;
-  if (p == 0) return tn_sum(cx, tn_ne(cx, x, whole(cx, 0)), ITEMS(dim), keepdim, x->dtype);
-  if (isinf(p)) return (p > 0 ? tn_amax : tn_amin)(cx, tn_abs(cx, x), ITEMS(dim), keepdim);
-  tn_tensor *powers = p == 2 ? tn_square(cx, x) : power(cx, tn_abs(cx, x), p);
-  return power(cx, tn_sum(cx, powers, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT), 1 / p);
+static tn_tensor *p_norm(tn_context *cx, tn_tensor *x, double p, int_list dim, bool keepdim) {
+  return tn_vector_norm(cx, x, p, ITEMS(dim), keepdim, TN_DTYPE_DEFAULT);
 }
 
 tn_tensor *op_normalize(tn_context *cx, tn_tensor *input, double p, int_list dim, double eps) {
   tn_tensor *x = widened(cx, input);
-  tn_tensor *divisor = tn_maximum(cx, p_norm(cx, x, p, dim, true), real(cx, eps));
+  tn_tensor *divisor = tn_clamp(cx, p_norm(cx, x, p, dim, true), real(cx, eps), NULL);
   return cast(cx, over(cx, x, divisor), input->dtype);
 }
 

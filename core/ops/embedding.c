@@ -1,4 +1,3 @@
-#include "ops/distance.h"
 #include "ops/gather.h"
 #include "ops/op.h"
 
@@ -36,7 +35,8 @@ static void limit_norms(tn_context *cx, tn_tensor *weight, tn_tensor *rows, doub
   tn_tensor *table = tensor_detached(cx, weight);
   if (!require_floating(cx, weight, "weight") || !begin_write(cx, table)) return;
   tn_tensor *chosen = widened(cx, tn_index_select(cx, table, 0, rows));
-  tn_tensor *norms = p_norm(cx, chosen, norm_type, INTS(1), true), *limit = real(cx, max_norm);
+  tn_tensor *norms = tn_vector_norm(cx, chosen, norm_type, TN_INTS(1), true, TN_DTYPE_DEFAULT);
+  tn_tensor *limit = real(cx, max_norm);
   tn_tensor *shrunk = times(cx, chosen, over(cx, limit, shifted(cx, norms, 1e-7)));
   chosen = cast(cx, tn_where(cx, tn_gt(cx, norms, limit), shrunk, chosen), weight->dtype);
   scatter_into(cx, KERNEL_SCATTER, table, 0, index_of_slices(cx, rows, shape_of(table), 0), chosen);

@@ -79,6 +79,12 @@ const OpSample samples[] = {
      [](auto cx, auto x) {
        return tn_cross_entropy(cx, x[0], classes(cx), nullptr, 0, TN_REDUCTION_MEAN, 0.1);
      }},
+    {"binary_cross_entropy",
+     {{3}, {3}},
+     [](auto cx, auto x) {
+       return tn_binary_cross_entropy(cx, tn_sigmoid(cx, x[0]), tn_sigmoid(cx, x[1]), nullptr,
+                                      TN_REDUCTION_SUM);
+     }},
 };
 
 struct Network : Context {

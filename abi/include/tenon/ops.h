@@ -1007,6 +1007,52 @@ TN_API TN_BLOCKS tn_tensor *tn_stack(tn_context *cx, tn_tensor *const *tensors,
                                      int64_t tensors_count, int64_t dim);
 
 /* ==============================================================================================
+ * Losses that are the negated log-likelihood of the target, or a divergence from it. */
+
+/* The loss of probabilities against probabilities. No logarithm counts as less than -100.
+ * Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_binary_cross_entropy(tn_context *cx, tn_tensor *input,
+                                                    tn_tensor *target,
+                                                    TN_NULLABLE tn_tensor *weight,
+                                                    tn_reduction reduction);
+
+/* binary_cross_entropy of sigmoid(input), which stays exact for large logits. Defaults:
+ * reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_binary_cross_entropy_with_logits(tn_context *cx, tn_tensor *input,
+                                                                tn_tensor *target,
+                                                                TN_NULLABLE tn_tensor *weight,
+                                                                tn_reduction reduction,
+                                                                TN_NULLABLE tn_tensor *pos_weight);
+
+/* log(1 + exp(-target * input)), for targets of 1 and -1. Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                                tn_reduction reduction);
+
+/* For each example, the mean over the last dimension of the binary cross-entropy of logits.
+ * Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_multilabel_soft_margin_loss(tn_context *cx, tn_tensor *input,
+                                                           tn_tensor *target,
+                                                           TN_NULLABLE tn_tensor *weight,
+                                                           tn_reduction reduction);
+
+/* target * (log(target) - input), where input holds log-probabilities. Defaults: reduction=mean,
+ * log_target=false. */
+TN_API TN_BLOCKS tn_tensor *tn_kl_div(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                      tn_kl_reduction reduction, bool log_target);
+
+/* The loss of counts under a Poisson rate, or its logarithm. `full` adds Stirling's
+ * log(target!). Defaults: log_input=true, full=false, eps=1e-8, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_poisson_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                                bool log_input, bool full, double eps,
+                                                tn_reduction reduction);
+
+/* The loss of target under a normal distribution with mean input and a variance of at least eps.
+ * Defaults: full=false, eps=1e-6, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_gaussian_nll_loss(tn_context *cx, tn_tensor *input,
+                                                 tn_tensor *target, tn_tensor *var, bool full,
+                                                 double eps, tn_reduction reduction);
+
+/* ==============================================================================================
  * Logical and bitwise ops. To a logical op, whatever is not zero is true. */
 
 /* Which elements are zero. */
@@ -1071,6 +1117,46 @@ TN_API TN_BLOCKS tn_tensor *tn_bitwise_right_shift(tn_context *cx, tn_tensor *in
 
 /* tn_bitwise_right_shift, with the result written into input. */
 TN_API TN_BLOCKS void tn_bitwise_right_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other);
+
+/* ==============================================================================================
+ * Losses that reach zero once one score beats another by a margin. */
+
+/* max(0, margin - target * (input1 - input2)), for targets of 1 and -1. Defaults: margin=0.0,
+ * reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_margin_ranking_loss(tn_context *cx, tn_tensor *input1,
+                                                   tn_tensor *input2, tn_tensor *target,
+                                                   double margin, tn_reduction reduction);
+
+/* input where the target is 1, and max(0, margin - input) where it is -1. Defaults: margin=1.0,
+ * reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_hinge_embedding_loss(tn_context *cx, tn_tensor *input,
+                                                    tn_tensor *target, double margin,
+                                                    tn_reduction reduction);
+
+/* 1 - cosine for each pair of rows whose target is 1, and max(0, cosine - margin) where it is
+ * -1. Defaults: margin=0.0, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_cosine_embedding_loss(tn_context *cx, tn_tensor *input1,
+                                                     tn_tensor *input2, tn_tensor *target,
+                                                     double margin, tn_reduction reduction);
+
+/* max(0, margin + the anchor's distance to positive - its distance to negative). Defaults:
+ * margin=1.0, p=2.0, eps=1e-6, swap=false, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_triplet_margin_loss(tn_context *cx, tn_tensor *anchor,
+                                                   tn_tensor *positive, tn_tensor *negative,
+                                                   double margin, double p, double eps, bool swap,
+                                                   tn_reduction reduction);
+
+/* The sum over the wrong classes of max(0, margin - right score + wrong score)^p, over the class
+ * count. Defaults: p=1, margin=1.0, reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_multi_margin_loss(tn_context *cx, tn_tensor *input,
+                                                 tn_tensor *target, int64_t p, double margin,
+                                                 TN_NULLABLE tn_tensor *weight,
+                                                 tn_reduction reduction);
+
+/* multi_margin_loss summed over the right classes, which each row of target lists up to its
+ * first -1. Defaults: reduction=mean. */
+TN_API TN_BLOCKS tn_tensor *tn_multilabel_margin_loss(tn_context *cx, tn_tensor *input,
+                                                      tn_tensor *target, tn_reduction reduction);
 
 /* ==============================================================================================
  * Finding and following the true elements of a mask. Each op waits for the device to count them. */

@@ -1966,6 +1966,82 @@ tn_tensor *tn_stack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_c
   return call_end(cx, &frame, failed(cx) ? NULL : op_stack(cx, (tensor_list){tensors, tensors_count}, dim));
 }
 
+tn_tensor *tn_binary_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                   tn_tensor *weight, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "binary_cross_entropy")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_binary_cross_entropy(cx, input, target, weight, reduction));
+}
+
+tn_tensor *tn_binary_cross_entropy_with_logits(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                               tn_tensor *weight, tn_reduction reduction,
+                                               tn_tensor *pos_weight) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "binary_cross_entropy_with_logits")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  if (pos_weight) accept_tensor(cx, pos_weight, "pos_weight");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_binary_cross_entropy_with_logits(cx, input, target, weight, reduction, pos_weight));
+}
+
+tn_tensor *tn_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                               tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "soft_margin_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_soft_margin_loss(cx, input, target, reduction));
+}
+
+tn_tensor *tn_multilabel_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                          tn_tensor *weight, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "multilabel_soft_margin_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_multilabel_soft_margin_loss(cx, input, target, weight, reduction));
+}
+
+tn_tensor *tn_kl_div(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_kl_reduction reduction,
+                     bool log_target) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "kl_div")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 3, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_kl_div(cx, input, target, reduction, log_target));
+}
+
+tn_tensor *tn_poisson_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, bool log_input,
+                               bool full, double eps, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "poisson_nll_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_poisson_nll_loss(cx, input, target, log_input, full, eps, reduction));
+}
+
+tn_tensor *tn_gaussian_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *var,
+                                bool full, double eps, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "gaussian_nll_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  accept_operand(cx, var, "var");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_gaussian_nll_loss(cx, input, target, var, full, eps, reduction));
+}
+
 tn_tensor *tn_logical_not(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logical_not")) return NULL;
@@ -2130,6 +2206,71 @@ void tn_bitwise_right_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other)
   accept_operand(cx, other, "other");
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_right_shift(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
+}
+
+tn_tensor *tn_margin_ranking_loss(tn_context *cx, tn_tensor *input1, tn_tensor *input2,
+                                  tn_tensor *target, double margin, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "margin_ranking_loss")) return NULL;
+  accept_tensor(cx, input1, "input1");
+  accept_tensor(cx, input2, "input2");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_margin_ranking_loss(cx, input1, input2, target, margin, reduction));
+}
+
+tn_tensor *tn_hinge_embedding_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                   double margin, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "hinge_embedding_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_hinge_embedding_loss(cx, input, target, margin, reduction));
+}
+
+tn_tensor *tn_cosine_embedding_loss(tn_context *cx, tn_tensor *input1, tn_tensor *input2,
+                                    tn_tensor *target, double margin, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "cosine_embedding_loss")) return NULL;
+  accept_tensor(cx, input1, "input1");
+  accept_tensor(cx, input2, "input2");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_cosine_embedding_loss(cx, input1, input2, target, margin, reduction));
+}
+
+tn_tensor *tn_triplet_margin_loss(tn_context *cx, tn_tensor *anchor, tn_tensor *positive,
+                                  tn_tensor *negative, double margin, double p, double eps,
+                                  bool swap, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "triplet_margin_loss")) return NULL;
+  accept_tensor(cx, anchor, "anchor");
+  accept_tensor(cx, positive, "positive");
+  accept_tensor(cx, negative, "negative");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_triplet_margin_loss(cx, anchor, positive, negative, margin, p, eps, swap, reduction));
+}
+
+tn_tensor *tn_multi_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, int64_t p,
+                                double margin, tn_tensor *weight, tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "multi_margin_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  if (weight) accept_tensor(cx, weight, "weight");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_multi_margin_loss(cx, input, target, p, margin, weight, reduction));
+}
+
+tn_tensor *tn_multilabel_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                     tn_reduction reduction) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "multilabel_margin_loss")) return NULL;
+  accept_tensor(cx, input, "input");
+  accept_tensor(cx, target, "target");
+  require_constant(cx, reduction, 0, 2, "reduction");
+  return call_end(cx, &frame, failed(cx) ? NULL : op_multilabel_margin_loss(cx, input, target, reduction));
 }
 
 tn_tensor *tn_nonzero(tn_context *cx, tn_tensor *input) {

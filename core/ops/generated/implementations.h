@@ -259,6 +259,21 @@ tn_tensor *op_interpolate(tn_context *cx, tn_tensor *input, int_list size, float
                           bool antialias);
 tn_tensor *op_cat(tn_context *cx, tensor_list tensors, int64_t dim);
 tn_tensor *op_stack(tn_context *cx, tensor_list tensors, int64_t dim);
+tn_tensor *op_binary_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                   tn_tensor *weight, tn_reduction reduction);
+tn_tensor *op_binary_cross_entropy_with_logits(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                               tn_tensor *weight, tn_reduction reduction,
+                                               tn_tensor *pos_weight);
+tn_tensor *op_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                               tn_reduction reduction);
+tn_tensor *op_multilabel_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                          tn_tensor *weight, tn_reduction reduction);
+tn_tensor *op_kl_div(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_kl_reduction reduction,
+                     bool log_target);
+tn_tensor *op_poisson_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, bool log_input,
+                               bool full, double eps, tn_reduction reduction);
+tn_tensor *op_gaussian_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_tensor *var,
+                                bool full, double eps, tn_reduction reduction);
 tn_tensor *op_logical_not(tn_context *cx, tn_tensor *input);
 tn_tensor *op_logical_and(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_logical_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
@@ -269,6 +284,19 @@ tn_tensor *op_bitwise_or(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_bitwise_xor(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_bitwise_left_shift(tn_context *cx, tn_tensor *input, tn_tensor *other);
 tn_tensor *op_bitwise_right_shift(tn_context *cx, tn_tensor *input, tn_tensor *other);
+tn_tensor *op_margin_ranking_loss(tn_context *cx, tn_tensor *input1, tn_tensor *input2,
+                                  tn_tensor *target, double margin, tn_reduction reduction);
+tn_tensor *op_hinge_embedding_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                   double margin, tn_reduction reduction);
+tn_tensor *op_cosine_embedding_loss(tn_context *cx, tn_tensor *input1, tn_tensor *input2,
+                                    tn_tensor *target, double margin, tn_reduction reduction);
+tn_tensor *op_triplet_margin_loss(tn_context *cx, tn_tensor *anchor, tn_tensor *positive,
+                                  tn_tensor *negative, double margin, double p, double eps,
+                                  bool swap, tn_reduction reduction);
+tn_tensor *op_multi_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, int64_t p,
+                                double margin, tn_tensor *weight, tn_reduction reduction);
+tn_tensor *op_multilabel_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
+                                     tn_reduction reduction);
 tn_tensor *op_nonzero(tn_context *cx, tn_tensor *input);
 tn_list *op_nonzero_as_tuple(tn_context *cx, tn_tensor *input);
 tn_tensor *op_argwhere(tn_context *cx, tn_tensor *input);
