@@ -118,9 +118,11 @@ static int64_t position_in(tensor_list tensors, const tn_tensor *tensor) {
 
 /* The handle that carries an output's edge. Forward's own may be shared, so it is left alone. */
 static tn_tensor *handle_for(tn_context *cx, tn_tensor *output, tensor_list inputs,
-                             tensor_list dirty) {
-  if (!output) return NULL;
-  if (position_in(dirty, output) >= 0) return begin_write(cx, output) ? output : NULL;
+                             tensor_list dirty, tensor_list constant) {
+  bool is_dirty = position_in(dirty, output) >= 0;
+  if (!output || (is_dirty && !begin_write(cx, output))) return NULL;
+  if (position_in(constant, output) >= 0) return tensor_detached(cx, output);
+  if (is_dirty) return output;
   for (int64_t i = 0; i < inputs.count; i++) {
     if (!inputs.at[i] || inputs.at[i]->storage != output->storage) continue;
     /* Its gradient is backward's to give, so autograd must not work it out from its strides. */
@@ -131,19 +133,26 @@ static tn_tensor *handle_for(tn_context *cx, tn_tensor *output, tensor_list inpu
   return tensor_detached(cx, output);
 }
 
+/* Forward may have written through a pointer, which no version counts. */
+static bool count_writes(tn_context *cx, tensor_list dirty, tensor_list inputs, tensor_list raw) {
+  for (int64_t i = 0; i < dirty.count; i++) {
+    tn_tensor *tensor = dirty.at[i];
+    if (!tensor || position_in(inputs, tensor) < 0 || position_in(raw, tensor) < 0) {
+      return refuse(cx, TN_ERROR_AUTOGRAD,
+                    "a tensor that is marked dirty must be both an input and an output");
+    }
+    if (claim_tensor_to_write(cx, tensor, "a dirty tensor")) tensor->storage->version++;
+  }
+  return !failed(cx);
+}
+
 static tn_list *record_function(tn_context *cx, tn_function *function, tensor_list inputs,
                                 tensor_list raw, tensor_list to_save, tensor_list dirty,
                                 tensor_list constant) {
-  for (int64_t i = 0; i < dirty.count; i++) {
-    if (position_in(inputs, dirty.at[i]) < 0 || position_in(raw, dirty.at[i]) < 0) {
-      return fail(cx, TN_ERROR_AUTOGRAD,
-                  "a tensor that is marked dirty must be both an input and an output");
-    }
-  }
   tn_list *outputs = list_new(cx, raw.count), *kept = list_new(cx, to_save.count);
   struct output_kind *kinds = call_allocate(cx, raw.count, sizeof *kinds);
   for (int64_t i = 0; i < raw.count && !failed(cx); i++) {
-    tn_tensor *output = handle_for(cx, raw.at[i], inputs, dirty);
+    tn_tensor *output = handle_for(cx, raw.at[i], inputs, dirty, constant);
     list_set(outputs, i, output);
     if (output)
       kinds[i] =
@@ -190,7 +199,10 @@ static tn_list *apply(tn_context *cx, tn_function_step forward, struct closure *
   /* These pass to the call: an output that the function kept would own its own node. */
   tn_list *to_save = adopt(cx, function->to_save), *dirty = adopt(cx, function->dirty);
   tn_list *constant = adopt(cx, function->constant);
-  if (!read_inputs(cx, inputs) || !any_tracked(cx, inputs)) return raw;
+  if (!read_inputs(cx, inputs) || !count_writes(cx, tensors_in(dirty), inputs, tensors_in(raw))) {
+    return NULL;
+  }
+  if (!any_tracked(cx, inputs)) return raw;
   return record_function(cx, function, inputs, tensors_in(raw), tensors_in(to_save),
                          tensors_in(dirty), tensors_in(constant));
 }

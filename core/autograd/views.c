@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <tenon/ops.h>
 
+#include "autograd/collector.h"
 #include "tensor/copy.h"
 #include "tensor/layout.h"
 
@@ -110,19 +111,34 @@ tn_tensor *record_positional_view(tn_context *cx, tn_tensor *view, tn_tensor *in
       &(derivative){strided_view_backward, TENSORS(input), .attributes = ATTRIBUTES(places)});
 }
 
+static void stale_view_backward(tn_context *cx, const grad_call *call) {
+  (void)call;
+  store_error(cx, TN_ERROR_AUTOGRAD,
+              "a view was taken with gradients off, or inside a custom function, and its base was "
+              "then changed in place with them on; clone the view, or take it after the change");
+}
+
+/* Gives a view the edge that its base's implies. If autograd never saw how the view was taken, it
+ * cannot tell what a write to the base means for it. */
+static void follow_base(tn_context *cx, tn_tensor *view) {
+  tn_tensor *base = view->base;
+  bool written = base->edge.node && !is_collector(base->edge.node);
+  if (view->viewed_without_grad && !written) return;
+  struct placements places = placements_of(cx, view, base);
+  derivative how = {view->viewed_without_grad ? stale_view_backward : strided_view_backward,
+                    TENSORS(base), .attributes = ATTRIBUTES(places)};
+  struct node *node = base->edge.node ? node_new(cx, TENSORS(view), &how) : NULL;
+  if (node) node->name = "as_strided";
+  if (!failed(cx)) set_edge(cx, view, (struct edge){node, 0});
+}
+
 void refresh_view(tn_context *cx, tn_tensor *view) {
   /* Several readers may find the view out of date at once. */
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  if (!RESERVE(cx, &cx->owned, 2)) return; /* so that the old edge cannot die under the lock */
   pthread_mutex_lock(&lock);
-  tn_tensor *base = view->base;
-  if (view->history != base->history && is_view(view) && !view->viewed_without_grad) {
-    struct placements places = placements_of(cx, view, base);
-    derivative how = {strided_view_backward, TENSORS(base), .attributes = ATTRIBUTES(places)};
-    struct node *node = base->edge.node ? node_new(cx, TENSORS(view), &how) : NULL;
-    if (node) node->name = "as_strided";
-    if (!failed(cx)) set_edge(cx, view, (struct edge){node, 0});
-  }
-  if (!failed(cx)) view->history = base->history;
+  if (view->history != view->base->history) follow_base(cx, view);
+  if (!failed(cx)) view->history = view->base->history;
   pthread_mutex_unlock(&lock);
 }
 

@@ -125,3 +125,36 @@ TEST_CASE_METHOD(Context, "a custom function's mistakes are errors") {
   }
   CHECK(tn_grad(cx, x) == nullptr);
 }
+
+TEST_CASE_METHOD(Context, "a custom function's view has no gradient once its base is written") {
+  tn_tensor *base = tn_neg(cx, leaf({1, 2})), *reversed = apply_to(cx, pass_through, negated, base);
+  tn_mul_(cx, base, real(3));
+  tn_backward(cx, total(reversed));
+  expect_error(TN_ERROR_AUTOGRAD, {"custom function", "base"});
+}
+
+/* Doubles its input's first element through a pointer, as a foreign kernel would. */
+static tn_list *doubled_in_memory(tn_context *cx, tn_function *self, tn_tensor *const *in, int64_t,
+                                  void *constant) {
+  *static_cast<float *>(tn_data_ptr(cx, in[0])) *= 2;
+  tn_function_mark_dirty(cx, self, in, 1);
+  if (constant) tn_function_mark_non_differentiable(cx, self, in, 1);
+  return tn_list_of_tensors(cx, in, 1);
+}
+
+TEST_CASE_METHOD(Context, "marking a tensor dirty counts as a write to it") {
+  for (bool recorded : {true, false}) {
+    tn_tensor *x = tn_neg(cx, leaf({3})), *square = tn_mul(cx, x, x);
+    apply_to(cx, doubled_in_memory, negated, recorded ? x : tn_detach(cx, x));
+    tn_backward(cx, square);
+    expect_error(TN_ERROR_AUTOGRAD, {"modified by an inplace operation"});
+  }
+}
+
+TEST_CASE_METHOD(Context, "a dirty output may have no gradient") {
+  tn_tensor *x = tn_neg(cx, leaf({3}));
+  tn_tensor *output =
+      item(tn_function_apply(cx, "mine", doubled_in_memory, negated, &x, 1, cx, nullptr), 0);
+  CHECK(values(output) == Values{-6});
+  CHECK_FALSE(tn_requires_grad(cx, output));
+}
