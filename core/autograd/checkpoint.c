@@ -8,8 +8,9 @@
 
 /* One tensor that the computation saves. */
 struct kept {
-  int64_t numel;
+  dim_array shape;
   tn_dtype dtype;
+  const struct device *device;
   tn_tensor *value; /* NULL until it is recomputed */
   uint64_t version;
 };
@@ -51,15 +52,20 @@ static void report_divergence(tn_context *cx) {
               "same both times");
 }
 
+/* A formula hands what it saved to kernels unchecked, so a second run must match the first. */
+static bool matches(const struct kept *kept, const tn_tensor *tensor) {
+  return same_ints(LIST(kept->shape), shape_of(tensor)) && kept->dtype == tensor->dtype &&
+         kept->device == tensor->device;
+}
+
 struct ticket issue_ticket(tn_context *cx, const tn_tensor *tensor) {
   struct checkpoint *checkpoint = cx->modes.checkpoint;
   int64_t position = checkpoint->recomputed < 0 ? checkpoint->kept.count : checkpoint->recomputed++;
   if (checkpoint->recomputed < 0) {
-    struct kept kept = {tensor->numel, tensor->dtype};
+    struct kept kept = {copy_dims(cx, shape_of(tensor)), tensor->dtype, tensor->device};
     (void)PUSH(cx, &checkpoint->kept, kept);
   } else if (position >= checkpoint->kept.count ||
-             checkpoint->kept.at[position].numel != tensor->numel ||
-             checkpoint->kept.at[position].dtype != tensor->dtype) {
+             !matches(&checkpoint->kept.at[position], tensor)) {
     report_divergence(cx);
   } else if (!checkpoint->kept.at[position].value) {
     checkpoint->kept.at[position].value = tn_retain(tensor_detached(cx, tensor));

@@ -2,16 +2,25 @@
 
 #include <stdlib.h>
 
+/* A callback's destructor often releases an earlier tensor of the same graph. It runs while the
+ * node's edges still hold that part, since otherwise each link of a chain would nest a release. */
+static void dispose_callbacks(struct node *node) {
+  struct graveyard callbacks = {NULL};
+  for (int64_t i = 0; i < node->saved_count; i++)
+    release_into(&callbacks, node->saved[i].ticket.checkpoint);
+  release_into(&callbacks, node->owned);
+  dispose_hooks(&node->hooks, &callbacks);
+  dispose_all(&callbacks);
+}
+
 static void dispose_node(void *object, struct graveyard *dead) {
   struct node *node = object;
+  dispose_callbacks(node);
   for (int64_t i = 0; i < node->input_count; i++) release_into(dead, node->inputs[i].edge.node);
   for (int64_t i = 0; i < node->saved_count; i++) {
     release_into(dead, node->saved[i].value);
-    release_into(dead, node->saved[i].ticket.checkpoint);
     release_into(dead, node->saved[i].edge.node);
   }
-  release_into(dead, node->owned);
-  dispose_hooks(&node->hooks, dead);
   free(node);
 }
 

@@ -97,7 +97,8 @@ void tn_set_grad(tn_context *cx, tn_tensor *tensor, tn_tensor *grad) {
   call_frame frame;
   if (!call_begin(cx, &frame, "set_grad")) return;
   if (read_tensor(cx, tensor, "tensor") && grad && read_tensor(cx, grad, "grad") &&
-      require_same_kind(cx, grad, "grad", tensor) && may_share_memory(grad, tensor)) {
+      require_same_kind(cx, grad, "grad", tensor) &&
+      (grad == tensor || may_share_memory(grad, tensor))) {
     store_error(cx, TN_ERROR_ARGUMENT, "a tensor cannot share memory with its own gradient");
   }
   if (!failed(cx)) replace_gradient(cx, tensor, grad);

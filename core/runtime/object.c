@@ -50,6 +50,15 @@ void release_into(struct graveyard *dead, void *handle) {
   }
 }
 
+void dispose_all(struct graveyard *dead) {
+  while (dead->first) {
+    struct object *object = dead->first;
+    dead->first = object->next_dead;
+    atomic_fetch_sub_explicit(&live_objects[object->type->kind], 1, memory_order_relaxed);
+    object->type->dispose(object, dead);
+  }
+}
+
 tn_handle *tn_retain(tn_handle *handle) {
   struct object *object = handle;
   if (object) atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed);
@@ -61,12 +70,7 @@ void tn_release(tn_handle *handle) {
   if (in_forked_child) return;
   struct graveyard dead = {NULL};
   release_into(&dead, handle);
-  while (dead.first) {
-    struct object *object = dead.first;
-    dead.first = object->next_dead;
-    atomic_fetch_sub_explicit(&live_objects[object->type->kind], 1, memory_order_relaxed);
-    object->type->dispose(object, &dead);
-  }
+  dispose_all(&dead);
 }
 
 tn_kind tn_kind_of(tn_handle *handle) {

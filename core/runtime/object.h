@@ -35,6 +35,9 @@ void dispose_plain(void *object, struct graveyard *dead);
 /* Gives up a reference from within `dispose`. It accepts NULL. */
 void release_into(struct graveyard *dead, void *handle);
 
+/* Empties a graveyard. */
+void dispose_all(struct graveyard *dead);
+
 /* Stores a reference to `handle`, or NULL, in `*place`, and releases what was there. */
 #define REPLACE(place, handle)    \
   do {                            \

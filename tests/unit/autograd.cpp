@@ -187,6 +187,41 @@ TEST_CASE_METHOD(Context, "a checkpoint notices a changed input or a different s
   expect_error(TN_ERROR_AUTOGRAD, {"modified by an inplace operation"});
 }
 
+TEST_CASE_METHOD(Context, "a checkpoint's second run must save the same shapes") {
+  int64_t rows = 2;
+  Program fickle = [&](tn_context *c, tn_tensor *x) {
+    return tn_softmax(c, tn_reshape(c, x, TN_INTS(rows++, -1)), 1, TN_DTYPE_DEFAULT);
+  };
+  tn_backward(cx, total(checkpointed(cx, fickle, leaf({1, 2, 3, 4, 5, 6}))));
+  expect_error(TN_ERROR_AUTOGRAD, {"checkpoint", "the same both times"});
+}
+
+TEST_CASE_METHOD(Context, "a view taken with gradients off does not hide a later write") {
+  tn_tensor *x = leaf({1, 2}), *base = tensor({0, 0});
+  tn_set_grad_enabled(cx, false);
+  tn_tensor *view = tn_select(cx, base, 0, 0);
+  tn_set_grad_enabled(cx, true);
+  tn_add_(cx, base, x, nullptr);
+  tn_backward(cx, total(tn_mul(cx, view, x)));
+  expect_error(TN_ERROR_AUTOGRAD, {"gradients off", "base"});
+}
+
+TEST_CASE_METHOD(Context, "not even an empty tensor can be its own gradient") {
+  tn_tensor *empty = leaf({});
+  tn_set_grad(cx, empty, empty);
+  expect_error(TN_ERROR_ARGUMENT, {"its own gradient"});
+}
+
+static void run_on_small_stack(void *(*work)(void *), void *argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 256 << 10);
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, &attributes, work, argument) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
 static void *run_long_chain(void *gradient) {
   tn_context *cx = tn_context_new();
   tn_tensor *x = tn_ones(cx, TN_EMPTY, TN_DTYPE_DEFAULT, nullptr), *one = tn_scalar_i64(cx, 1);
@@ -206,13 +241,45 @@ static void *run_long_chain(void *gradient) {
 }
 
 TEST_CASE_METHOD(Context, "a chain of a million ops runs backward and is freed on a 256 KB stack") {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 256 << 10);
-  pthread_t thread{};
   double gradient = 0;
-  REQUIRE(pthread_create(&thread, &attributes, run_long_chain, &gradient) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  run_on_small_stack(run_long_chain, &gradient);
   CHECK(gradient == 500001);
+}
+
+TEST_CASE_METHOD(Context, "a chain whose callbacks hold its tensors is freed on a 256 KB stack") {
+  auto hook = [](tn_context *, tn_hook *, tn_tensor *, void *) -> tn_tensor * { return nullptr; };
+  auto step = [](tn_context *c, tn_function *, tn_tensor *const *in, int64_t count, void *) {
+    return tn_list_of_tensors(c, in, count);
+  };
+  auto square = [](tn_context *c, tn_tensor *const *in, int64_t, void *) {
+    tn_scope_open(c);
+    tn_list *results = tn_list_of_tensors(c, TN_TENSORS(tn_mul(c, in[0], in[0])));
+    return static_cast<tn_list *>(tn_scope_close_keep(c, results));
+  };
+  Program hooked = [&](tn_context *c, tn_tensor *x) {
+    tn_tensor *y = tn_neg(c, x);
+    tn_register_hook(c, y, hook, tn_retain(x), tn_release);
+    return y;
+  };
+  Program custom = [&](tn_context *c, tn_tensor *x) {
+    return first(c, tn_function_apply(c, "same", step, step, &x, 1, tn_retain(x), tn_release));
+  };
+  Program recomputed = [&](tn_context *c, tn_tensor *x) {
+    return first(c, tn_checkpoint(c, square, &x, 1, tn_retain(x), tn_release));
+  };
+  auto release = [](void *handle) -> void * {
+    tn_release(handle);
+    return nullptr;
+  };
+  for (const Program &link : {hooked, custom, recomputed}) {
+    int64_t nodes = tn_live_objects(TN_KIND_NODE);
+    tn_scope_open(cx);
+    tn_tensor *end = leaf({1});
+    for (int i = 0; i < 10000; i++) end = link(cx, end);
+    tn_retain(end);
+    tn_scope_close(cx);
+    CHECK(tn_live_objects(TN_KIND_NODE) > nodes + 10000);
+    run_on_small_stack(release, end);
+    CHECK(tn_live_objects(TN_KIND_NODE) == nodes);
+  }
 }
