@@ -5,7 +5,7 @@
 
 #include "autograd/collector.h"
 #include "autograd/plan.h"
-#include "autograd/record.h"
+#include "autograd/views.h"
 #include "runtime/list.h"
 #include "tensor/checks.h"
 #include "tensor/layout.h"
@@ -25,9 +25,10 @@ struct pass {
 /* Whether the caller's reference is the only way to the tensor's memory, which it may then reuse.
  */
 static bool is_exclusive(tn_tensor *tensor) {
-  bool has_base = tensor->base != NULL;
-  return reference_count(tensor) == 1 && (!has_base || reference_count(tensor->base) == 1) &&
-         reference_count(tensor->storage) == 1 + has_base && !tensor->storage->exposed &&
+  if (reference_count(tensor) > 1 || (tensor->base && reference_count(tensor->base) > 1)) {
+    return false;
+  }
+  return reference_count(tensor->storage) == 1 + is_view(tensor) && !tensor->storage->exposed &&
          !tensor->is_inference && !tensor->edge.node && is_dense(tensor);
 }
 

@@ -7,7 +7,7 @@
 #include "tensor/copy.h"
 
 struct edge gradient_edge(tn_context *cx, tn_tensor *tensor) {
-  if (tensor->base && tensor->history != tensor->base->history) refresh_view(cx, tensor);
+  if (is_view(tensor) && tensor->history != tensor->base->history) refresh_view(cx, tensor);
   return failed(cx) ? (struct edge){NULL} : tensor->edge;
 }
 
@@ -97,7 +97,7 @@ struct node *node_new(tn_context *cx, tensor_list outputs, const derivative *how
 void set_edge(tn_context *cx, tn_tensor *tensor, struct edge edge) {
   adopt(cx, tensor->edge.node); /* its hooks' destructors wait until the call ends */
   tensor->edge = (struct edge){tn_retain(edge.node), edge.output};
-  if (!tensor->base) {
+  if (!is_view(tensor)) {
     uint64_t history = atomic_load_explicit(&tensor->history, memory_order_relaxed);
     atomic_store_explicit(&tensor->history, history + 1, memory_order_relaxed);
   }

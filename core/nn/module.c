@@ -111,7 +111,8 @@ tn_tensor *only_input(tn_context *cx, const tn_module *module, tensor_list input
 static tn_list *run(tn_context *cx, tn_module *module, tensor_list inputs) {
   /* It is held because its forward function may take it out of its parent. */
   if (!read_module(cx, hold(cx, module)) || !require_list(cx, ITEMS(inputs), "inputs") ||
-      !require_values(cx, inputs, "each input")) {
+      !require_values(cx, inputs, "each input") ||
+      !require_module_depth(cx, ++cx->position.module_depth)) {
     return NULL;
   }
   for (int64_t i = 0; i < inputs.count; i++) {

@@ -54,6 +54,13 @@ static inline bool read_module(tn_context *cx, tn_module *module) {
          claim_read(cx, &module->claim, "the module");
 }
 
+/* The core recurses through containers, so their nesting has a limit. The root's depth is 1. */
+static inline bool require_module_depth(tn_context *cx, int depth) {
+  return depth <= TN_MAX_MODULE_DEPTH ||
+         refuse(cx, TN_ERROR_UNSUPPORTED, "modules are nested more than %d deep",
+                TN_MAX_MODULE_DEPTH);
+}
+
 static inline bool claim_module_to_write(tn_context *cx, tn_module *module) {
   return claim_write(cx, &module->claim, "the module");
 }

@@ -1,6 +1,7 @@
 /* Moving a module to another device, dtype or memory format. Every copy is made before any tensor
  * changes, so that running out of memory leaves the module whole. */
 #include "autograd/collector.h"
+#include "autograd/record.h"
 #include "nn/tree.h"
 #include "tensor/copy.h"
 
@@ -12,6 +13,7 @@ struct destination {
 
 struct move {
   tn_tensor *tensor, *fresh, *fresh_grad;
+  struct node *conversion; /* for a tensor that is no leaf: takes its gradient back */
 };
 
 /* What a request for the whole module means for one tensor. */
@@ -44,6 +46,11 @@ static struct move prepare(tn_context *cx, const struct place *place, struct des
     return move;
   }
   move.fresh = tensor_clone(cx, move.tensor, to.device, to.dtype, to.format);
+  const struct node *source = gradient_edge(cx, move.tensor).node;
+  if (source && !is_collector(source)) {
+    move.conversion =
+        node_new(cx, TENSORS(move.fresh), &(derivative){identity_backward, TENSORS(move.tensor)});
+  }
   tn_tensor *grad = gradient_of(cx, move.tensor);
   if (grad && claim_tensor(cx, grad, "a gradient")) {
     move.fresh_grad = tensor_copy(cx, tensor_new_like(cx, move.fresh, to.dtype), grad);
@@ -63,6 +70,7 @@ static void move_all(tn_context *cx, tn_module *module, struct destination asked
     replace_gradient(cx, moves[i].tensor, NULL);
     move_leaf(cx, moves[i].tensor, moves[i].fresh);
     replace_gradient(cx, moves[i].tensor, moves[i].fresh_grad);
+    if (moves[i].conversion) set_edge(cx, moves[i].tensor, (struct edge){moves[i].conversion, 0});
   }
 }
 

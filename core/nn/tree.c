@@ -22,11 +22,7 @@ static void visit(tn_context *cx, struct search *search, tn_module *module, cons
                   int depth) {
   if (!read_module(cx, module)) return;
   if (!search->walk.duplicates && !first_sight(cx, search->seen, module)) return;
-  if (depth > TN_MAX_MODULE_DEPTH) {
-    store_error(cx, TN_ERROR_UNSUPPORTED, "modules are nested more than %d deep",
-                TN_MAX_MODULE_DEPTH);
-    return;
-  }
+  if (!require_module_depth(cx, depth)) return;
   tn_dict_set(cx, search->found, path, module);
   for (int64_t i = 0; i < module->roles.count && !search->walk.root_only; i++) {
     const struct dict_entry *entry = &module->members->entries.at[i];

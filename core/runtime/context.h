@@ -27,10 +27,11 @@ struct modes {
 
 /* Where the context is among nested calls. */
 struct position {
-  const char *name;    /* the call that an error message starts with; a string that never dies */
-  int32_t op_depth;    /* ops that are running, one inside the other */
-  int32_t scopes;      /* open scopes and calls, counted from the innermost callback */
-  int32_t lost_scopes; /* scopes that were opened when there was no memory to mark them */
+  const char *name;     /* the call that an error message starts with; a string that never dies */
+  int32_t op_depth;     /* ops that are running, one inside the other */
+  int32_t module_depth; /* modules that are running, counted from the innermost callback */
+  int32_t scopes;       /* open scopes and calls, counted from the innermost callback */
+  int32_t lost_scopes;  /* scopes that were opened when there was no memory to mark them */
   int32_t callbacks;
 };
 

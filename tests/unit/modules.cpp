@@ -190,3 +190,37 @@ TEST_CASE_METHOD(Modules, "threads share one module for inference", "[nn]") {
   for (std::thread &thread : threads) thread.join();
   CHECK(right == std::vector<int>(4, 100));
 }
+
+TEST_CASE_METHOD(Context, "a call through too many containers is refused", "[nn]") {
+  /* Built from the root down, no module ever sees how deep it is. */
+  tn_module *root = tn_nn_sequential(cx, TN_EMPTY), *innermost = root;
+  for (int depth = 2; depth <= TN_MAX_MODULE_DEPTH; depth++) {
+    tn_module *child = tn_nn_sequential(cx, TN_EMPTY);
+    tn_nn_sequential_append(cx, innermost, child);
+    innermost = child;
+  }
+  CHECK(values(tn_module_call1(cx, root, tensor({1}))) == Values{1});
+  tn_nn_sequential_append(cx, innermost, tn_nn_relu(cx, false));
+  tn_module_call1(cx, root, tensor({1}));
+  expect_error(TN_ERROR_UNSUPPORTED, {"nested"});
+}
+
+TEST_CASE_METHOD(Context, "a buffer that was computed keeps its gradient through a move", "[nn]") {
+  tn_tensor *x = leaf({0, 0}), *buffer = tn_softmax(cx, x, 0, TN_DTYPE_DEFAULT);
+  tn_module *module = tn_module_new(cx, "Holder", nullptr, nullptr, nullptr);
+  tn_module_register_buffer(cx, module, "buffer", buffer, true);
+  tn_module_to(cx, module, "reference", TN_FLOAT64, TN_PRESERVE_FORMAT);
+  tn_backward(cx, tn_select(cx, buffer, 0, 0));
+  CHECK(gradient(x) == Values{0.25, -0.25});
+}
+
+TEST_CASE_METHOD(Context, "a view that a move leaves behind has views of its own", "[nn]") {
+  tn_tensor *x = leaf({1, 2}), *buffer = ones({3, 2}), *row = tn_select(cx, buffer, 0, 0);
+  tn_module *module = tn_module_new(cx, "Holder", nullptr, nullptr, nullptr);
+  tn_module_register_buffer(cx, module, "buffer", buffer, true);
+  tn_module_to(cx, module, nullptr, TN_FLOAT64, TN_PRESERVE_FORMAT);
+  tn_tensor *last = tn_select(cx, row, 0, 1);
+  tn_add_(cx, row, x, nullptr);
+  tn_backward(cx, last);
+  CHECK(gradient(x) == Values{0, 1});
+}
