@@ -223,7 +223,7 @@ static bool pad_to_same_size(tn_context *cx, struct windows *windows) {
 static tn_tensor *convolution(tn_context *cx, struct arguments given, tn_conv_padding padding) {
   struct convolution conv;
   if (!describe(cx, &conv, &given, false)) return NULL;
-  take_extents(&conv.windows, shape_of(given.input));
+  take_extents(&conv.windows, given.input);
   bool fits = padding == TN_CONV_PADDING_SAME ? pad_to_same_size(cx, &conv.windows)
                                               : count_windows(cx, &conv.windows, false);
   if (!fits) return NULL;

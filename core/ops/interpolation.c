@@ -105,7 +105,7 @@ static bool place_taps(tn_context *cx, const struct resampling *how, struct axis
 static tn_tensor *resample(tn_context *cx, tn_tensor *x, int64_t dim, const struct resampling *how,
                            struct axis axis) {
   if (failed(cx)) return NULL;
-  /* Every filter but the cubic leaves a dimension alone if its size stays, whatever the factor. */
+  /* Most modes leave a dimension alone if its size stays, whatever the factor. */
   bool steps_anyway =
       is_nearest(how->mode) || (how->mode == TN_INTERPOLATION_BICUBIC && !how->antialias);
   if (axis.from == axis.to && (axis.step == 1 || !steps_anyway)) return x;
@@ -130,6 +130,9 @@ static tn_tensor *resample(tn_context *cx, tn_tensor *x, int64_t dim, const stru
 static struct axis describe_axis(const struct resampling *how, int64_t from, int64_t to,
                                  double factor) {
   double step = factor > 0 ? 1 / factor : (double)from / (double)to;
+  /* PyTorch's nearest mode ignores the factor where the size stays or doubles. */
+  if (how->mode == TN_INTERPOLATION_NEAREST && (to == from || to == 2 * from))
+    step = (double)from / (double)to;
   if (how->align_corners) step = to > 1 ? (double)(from - 1) / (double)(to - 1) : 0;
   return (struct axis){from, to, .step = rounded(how, step)};
 }

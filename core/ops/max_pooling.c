@@ -119,7 +119,7 @@ static bool unpooled_size(tn_context *cx, struct windows *windows, const tn_tens
     return refuse(cx, TN_ERROR_SHAPE, "output_size %s must be less than a stride away from %s",
                   INTS_TEXT(output_size), INTS_TEXT(SPATIAL(windows, extent)));
   }
-  take_extents(windows, (int_list){chosen, rank});
+  for (int64_t d = 0; d < rank; d++) windows->extent[d] = chosen[d];
   return true;
 }
 

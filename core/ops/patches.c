@@ -7,7 +7,7 @@ tn_tensor *op_im2col(tn_context *cx, tn_tensor *input, int_list kernel_size, int
       !describe_windows(cx, &windows, 2, kernel_size, stride, padding, dilation)) {
     return NULL;
   }
-  take_extents(&windows, shape_of(input));
+  take_extents(&windows, input);
   if (!count_windows(cx, &windows, false)) return NULL;
   tn_tensor *patches = gather_windows(cx, with_batch(cx, input, 2), &windows);
   return batched_as(cx, tn_flatten(cx, patches, 1, 2), input, 2);

@@ -9,16 +9,15 @@ enum { GATES = 4 };
 static void compose_layer(tn_context *cx, tn_tensor *const *inputs, const void *attributes,
                           tn_tensor **outputs) {
   bool reverse = *(const bool *)attributes;
-  int64_t step_count = inputs[INPUT]->shape[0];
   tn_tensor *h = widened(cx, inputs[H_0]), *c = widened(cx, inputs[C_0]);
   tn_tensor *weight_hh = widened(cx, inputs[WEIGHT_HH]),
             *projection = widened(cx, inputs[PROJECTION]);
   tn_tensor *from_input = tn_linear(cx, widened(cx, inputs[INPUT]), widened(cx, inputs[WEIGHT_IH]),
                                     widened(cx, inputs[BIAS]));
   tensor_list steps = tensors_in(tn_unbind(cx, from_input, 0));
-  tn_tensor **states = call_allocate(cx, step_count, sizeof(tn_tensor *));
-  for (int64_t i = 0; i < step_count && !failed(cx); i++) {
-    int64_t step = reverse ? step_count - 1 - i : i;
+  tn_tensor **states = call_allocate(cx, steps.count, sizeof(tn_tensor *));
+  for (int64_t i = 0; i < steps.count && !failed(cx); i++) {
+    int64_t step = reverse ? steps.count - 1 - i : i;
     tn_tensor *sums = plus(cx, steps.at[step], tn_linear(cx, h, weight_hh, NULL));
     tensor_list gates = tensors_in(tn_chunk(cx, sums, GATES, 1));
     if (gates.count != GATES) return;
@@ -30,7 +29,7 @@ static void compose_layer(tn_context *cx, tn_tensor *const *inputs, const void *
     states[step] = h;
   }
   tn_dtype dtype = inputs[INPUT]->dtype;
-  outputs[OUTPUT] = cast(cx, tn_stack(cx, states, step_count, 0), dtype);
+  outputs[OUTPUT] = cast(cx, tn_stack(cx, states, steps.count, 0), dtype);
   outputs[H_N] = cast(cx, h, dtype);
   outputs[C_N] = cast(cx, c, dtype);
 }
@@ -84,9 +83,10 @@ static bool fused_layer(tn_context *cx, tn_tensor *const *inputs, bool reverse,
     if (!launch(cx, KERNEL_LSTM_WORKSPACE, &args)) return false;
     workspace = tensor_new(cx, input->device, TN_UINT8, INTS(bytes));
   }
-  int_list state = shape_of(inputs[H_0]);
+  int64_t batch = input->shape[1], hidden = inputs[WEIGHT_HH]->shape[1];
+  int_list state = INTS(batch, hidden);
   outputs[OUTPUT] =
-      tensor_new(cx, input->device, input->dtype, INTS(input->shape[0], state.at[0], state.at[1]));
+      tensor_new(cx, input->device, input->dtype, INTS(input->shape[0], batch, hidden));
   outputs[H_N] = tensor_new(cx, input->device, input->dtype, state);
   outputs[C_N] = tensor_new(cx, input->device, input->dtype, state);
   tn_lstm_args args = {

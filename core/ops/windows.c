@@ -29,9 +29,9 @@ bool describe_windows(tn_context *cx, struct windows *windows, int64_t rank, int
          read_spatial(cx, dilation, "dilation", rank, 1, windows->dilation);
 }
 
-void take_extents(struct windows *windows, int_list shape) {
+void take_extents(struct windows *windows, const tn_tensor *images) {
   for (int64_t d = 0; d < windows->rank; d++) {
-    windows->extent[d] = shape.at[shape.count - windows->rank + d];
+    windows->extent[d] = images->shape[images->ndim - windows->rank + d];
   }
 }
 
@@ -80,7 +80,7 @@ bool pooling_windows(tn_context *cx, struct windows *windows, const tn_tensor *i
     return refuse(cx, TN_ERROR_ARGUMENT, "padding %s must be at most half of kernel_size %s",
                   INTS_TEXT(padding), INTS_TEXT(size));
   }
-  take_extents(windows, shape_of(input));
+  take_extents(windows, input);
   return count_windows(cx, windows, ceil_mode);
 }
 
@@ -92,7 +92,7 @@ bool adaptive_windows(tn_context *cx, struct windows *windows, const tn_tensor *
       !read_spatial(cx, output_size, "output_size", rank, -1, windows->count)) {
     return false;
   }
-  take_extents(windows, shape_of(input));
+  take_extents(windows, input);
   for (int64_t d = 0; d < rank; d++) {
     if (windows->count[d] == -1) windows->count[d] = windows->extent[d];
     int64_t extent = windows->extent[d], count = windows->count[d];

@@ -28,8 +28,8 @@ bool read_spatial(tn_context *cx, int_list list, const char *name, int64_t rank,
 bool describe_windows(tn_context *cx, struct windows *windows, int64_t rank, int_list size,
                       int_list stride, int_list padding, int_list dilation);
 
-/* Fills in `extent` from the end of a shape. */
-void take_extents(struct windows *windows, int_list shape);
+/* Fills in `extent` from images, or from one image. */
+void take_extents(struct windows *windows, const tn_tensor *images);
 
 /* How far a window reaches along a dimension, its gaps included. */
 static inline int64_t window_span(const struct windows *windows, int64_t d) {

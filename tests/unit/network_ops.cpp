@@ -30,62 +30,64 @@ tn_tensor *lstm(tn_context *cx, tn_tensor *const *x) {
 }
 
 /* Every op with a derivative formula of its own. */
-const OpSample samples[] = {
-    {"softmax",
-     {{2, 3}},
-     [](auto cx, auto x) { return tn_softmax(cx, x[0], 0, TN_DTYPE_DEFAULT); }},
-    {"log_softmax",
-     {{2, 3}},
-     [](auto cx, auto x) { return tn_log_softmax(cx, x[0], 1, TN_DTYPE_DEFAULT); }},
-    {"layer_norm",
-     {{2, 3}, {3}, {3}},
-     [](auto cx, auto x) { return tn_layer_norm(cx, x[0], TN_INTS(3), x[1], x[2], 0.1); }},
-    {"batch_norm",
-     {{2, 2, 2}, {2}, {2}},
-     [](auto cx, auto x) {
-       return tn_batch_norm(cx, x[0], nullptr, nullptr, x[1], x[2], true, 0.1, 0.1);
-     }},
-    {"batch_norm out of training", {{2, 2}, {2}, {2}}, stored_batch_norm},
-    {"embedding",
-     {{3, 2}},
-     [](auto cx, auto x) {
-       return tn_embedding(cx, classes(cx), x[0], nullptr, nullptr, 2, false);
-     }},
-    {"conv1d",
-     {{1, 2, 5}, {2, 1, 2}, {2}},
-     [](auto cx, auto x) {
-       return tn_conv1d(cx, x[0], x[1], x[2], TN_INTS(2), TN_INTS(1), TN_INTS(1), 2);
-     }},
-    {"conv_transpose1d",
-     {{1, 2, 2}, {2, 1, 3}, {1}},
-     [](auto cx, auto x) {
-       return tn_conv_transpose1d(cx, x[0], x[1], x[2], TN_INTS(2), TN_INTS(1), TN_INTS(1), 1,
-                                  TN_INTS(1));
-     }},
-    {"max_pool1d",
-     {{1, 2, 5}},
-     [](auto cx, auto x) {
-       return tn_max_pool1d(cx, x[0], TN_INTS(3), TN_INTS(2), TN_INTS(1), TN_INTS(1), false);
-     }},
-    {"avg_pool1d",
-     {{1, 2, 4}},
-     [](auto cx, auto x) {
-       return tn_avg_pool1d(cx, x[0], TN_INTS(3), TN_INTS(2), TN_INTS(1), true, false);
-     }},
-    {"attention", {{1, 1, 3, 2}, {1, 1, 3, 2}, {1, 1, 3, 2}}, dropping_attention},
-    {"lstm", {{2, 1, 2}, {1, 1, 1}, {1, 1, 1}, {4, 2}, {4, 1}, {4}, {4}}, lstm},
-    {"cross_entropy",
-     {{3, 3}},
-     [](auto cx, auto x) {
-       return tn_cross_entropy(cx, x[0], classes(cx), nullptr, 0, TN_REDUCTION_MEAN, 0.1);
-     }},
-    {"binary_cross_entropy",
-     {{3}, {3}},
-     [](auto cx, auto x) {
-       return tn_binary_cross_entropy(cx, tn_sigmoid(cx, x[0]), tn_sigmoid(cx, x[1]), nullptr,
-                                      TN_REDUCTION_SUM);
-     }},
-};
+std::vector<OpSample> samples() {
+  return {
+      {"softmax",
+       {{2, 3}},
+       [](auto cx, auto x) { return tn_softmax(cx, x[0], 0, TN_DTYPE_DEFAULT); }},
+      {"log_softmax",
+       {{2, 3}},
+       [](auto cx, auto x) { return tn_log_softmax(cx, x[0], 1, TN_DTYPE_DEFAULT); }},
+      {"layer_norm",
+       {{2, 3}, {3}, {3}},
+       [](auto cx, auto x) { return tn_layer_norm(cx, x[0], TN_INTS(3), x[1], x[2], 0.1); }},
+      {"batch_norm",
+       {{2, 2, 2}, {2}, {2}},
+       [](auto cx, auto x) {
+         return tn_batch_norm(cx, x[0], nullptr, nullptr, x[1], x[2], true, 0.1, 0.1);
+       }},
+      {"batch_norm out of training", {{2, 2}, {2}, {2}}, stored_batch_norm},
+      {"embedding",
+       {{3, 2}},
+       [](auto cx, auto x) {
+         return tn_embedding(cx, classes(cx), x[0], nullptr, nullptr, 2, false);
+       }},
+      {"conv1d",
+       {{1, 2, 5}, {2, 1, 2}, {2}},
+       [](auto cx, auto x) {
+         return tn_conv1d(cx, x[0], x[1], x[2], TN_INTS(2), TN_INTS(1), TN_INTS(1), 2);
+       }},
+      {"conv_transpose1d",
+       {{1, 2, 2}, {2, 1, 3}, {1}},
+       [](auto cx, auto x) {
+         return tn_conv_transpose1d(cx, x[0], x[1], x[2], TN_INTS(2), TN_INTS(1), TN_INTS(1), 1,
+                                    TN_INTS(1));
+       }},
+      {"max_pool1d",
+       {{1, 2, 5}},
+       [](auto cx, auto x) {
+         return tn_max_pool1d(cx, x[0], TN_INTS(3), TN_INTS(2), TN_INTS(1), TN_INTS(1), false);
+       }},
+      {"avg_pool1d",
+       {{1, 2, 4}},
+       [](auto cx, auto x) {
+         return tn_avg_pool1d(cx, x[0], TN_INTS(3), TN_INTS(2), TN_INTS(1), true, false);
+       }},
+      {"attention", {{1, 1, 3, 2}, {1, 1, 3, 2}, {1, 1, 3, 2}}, dropping_attention},
+      {"lstm", {{2, 1, 2}, {1, 1, 1}, {1, 1, 1}, {4, 2}, {4, 1}, {4}, {4}}, lstm},
+      {"cross_entropy",
+       {{3, 3}},
+       [](auto cx, auto x) {
+         return tn_cross_entropy(cx, x[0], classes(cx), nullptr, 0, TN_REDUCTION_MEAN, 0.1);
+       }},
+      {"binary_cross_entropy",
+       {{3}, {3}},
+       [](auto cx, auto x) {
+         return tn_binary_cross_entropy(cx, tn_sigmoid(cx, x[0]), tn_sigmoid(cx, x[1]), nullptr,
+                                        TN_REDUCTION_SUM);
+       }},
+  };
+}
 
 struct Network : Context {
   tn_tensor *random(const Shape &shape, tn_dtype dtype = TN_FLOAT32) const {
@@ -110,11 +112,11 @@ struct Network : Context {
 
 TEST_CASE_METHOD(Network, "fused ops have second derivatives") {
   tn_set_default_device(cx, GENERATE("cpu", "reference"));
-  for (const OpSample &sample : samples) check_second_derivatives(cx, sample);
+  for (const OpSample &sample : samples()) check_second_derivatives(cx, sample);
 }
 
 TEST_CASE_METHOD(Network, "a recorded gradient equals the kernel's") {
-  for (const OpSample &sample : samples) {
+  for (const OpSample &sample : samples()) {
     INFO(sample.name);
     Tensors inputs = sample.inputs(cx);
     tn_list *fused = sample.gradients(cx, inputs.data(), false);
@@ -131,7 +133,7 @@ TEST_CASE_METHOD(Network, "a recorded gradient equals the kernel's") {
 TEST_CASE_METHOD(Network, "network ops fail cleanly wherever device memory runs out") {
   const char *device = GENERATE("cpu", "reference");
   tn_set_default_device(cx, device);
-  for (const OpSample &sample : samples) check_running_out_of_memory(cx, device, sample);
+  for (const OpSample &sample : samples()) check_running_out_of_memory(cx, device, sample);
 }
 
 TEST_CASE_METHOD(Network, "a channels-last weight keeps a network in that format, both ways") {

@@ -1,5 +1,6 @@
 """PyTorch judges the arguments and gives the two values of each element; the draw picks one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from ..sweeps import each_layout
 from .random import DRAW, SEED
 
 # Each op's sample shape, and how many of its dimensions are drawn for, given how many it has.
-OPS = {
+OPS: dict[str, tuple[tuple[int, ...], Callable[[int], int]]] = {
     "dropout1d": ((2, 4, 2), lambda ndim: ndim - 1),
     "dropout2d": ((2, 4, 1, 2), lambda ndim: 2),
     "dropout3d": ((2, 4, 1, 2, 1), lambda ndim: 2 if ndim == 5 else 1),

@@ -45,6 +45,7 @@ def samples(ops: Suite) -> None:
         chosen.using(strides=True).case("channels-last", last, scale_factor=[2.0, 2.0])
         chosen.case("empty-batch", tensor(0, 2, 3, 4), [4, 3])
         chosen.fails("int64", images.to("int64"), [4, 3])
+    op.case("nearly-whole-factors", tensor(1, 1, 7, 9), scale_factor=[1.1, 2.1])
     op.case("uint8", images.to("uint8"), [4, 3])
     op.case("special", values([[[NAN, 1, INF]]]), [7])
     op.refuses("uint8-bilinear", images.to("uint8"), [4, 3], mode="bilinear")
