@@ -9,6 +9,16 @@ macro(tenon_find package description)
   endif()
 endmacro()
 
+# conda-forge's Catch2 and oneDNN need a newer C++ runtime than a distribution's compiler links, so
+# a program that has one at all must start with the one that comes with them.
+find_library(TENON_CXX_RUNTIME stdc++ NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+function(tenon_use_cxx_runtime target)
+  if(TENON_CXX_RUNTIME)
+    target_link_libraries(${target} PRIVATE
+      -Wl,--push-state,--no-as-needed ${TENON_CXX_RUNTIME} -Wl,--pop-state)
+  endif()
+endfunction()
+
 # tenon_add_plugin(KIND sources...): the target tenon-KIND, built as lib/tenon/tenon-KIND.so.
 function(tenon_add_plugin kind)
   add_library(tenon-${kind} MODULE ${ARGN})
@@ -27,6 +37,9 @@ function(tenon_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE Tenon::tenon m)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/tenon/deps")
+  if(TENON_SANITIZE)
+    tenon_use_cxx_runtime(${name}) # UBSan's own runtime is C++
+  endif()
 endfunction()
 
 # tenon_install_program(NAME): installs it, with the libraries that it needs.
@@ -34,11 +47,9 @@ function(tenon_install_program name)
   install(TARGETS ${name} RUNTIME_DEPENDENCY_SET tenon-bundled RUNTIME DESTINATION bin)
 endfunction()
 
-# tenon_use_catch2(TARGET [WithMain]): links Catch2. conda-forge's Catch2 and oneDNN need a newer C++
-# runtime than a distribution's compiler links, so the one that comes with them is used.
+# tenon_use_catch2(TARGET [WithMain]): links Catch2.
 function(tenon_use_catch2 target)
   tenon_find(Catch2 "Catch2 3" 3)
-  find_library(TENON_CXX_RUNTIME stdc++ NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
-  target_link_libraries(${target} PRIVATE Catch2::Catch2${ARGN}
-    $<$<BOOL:${TENON_CXX_RUNTIME}>:${TENON_CXX_RUNTIME}>)
+  target_link_libraries(${target} PRIVATE Catch2::Catch2${ARGN})
+  tenon_use_cxx_runtime(${target})
 endfunction()
