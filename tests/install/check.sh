@@ -16,8 +16,8 @@ mv installed "$prefix"
 ldd "$prefix"/bin/* "$prefix"/lib/tenon/*.so >libraries
 if grep -F -e "not found" -e "$source/" -e "$2/" libraries; then exit 1; fi
 nm --dynamic --defined-only --format=just-symbols "$prefix/lib/libtenon.so.1" | sed 's/@.*//' | grep -v '^TENON_' | sort >exported
-sed -n 's/^{"name": "\(tn_[a-z0-9_]*\)".*"blocks".*/\1/p' "$prefix/share/tenon/manifest.json" | sort >described
-sed -n '/^"callbacks"/,/^]/s/^{"name": "\([a-z0-9_]*\)".*/\1/p' "$prefix/share/tenon/manifest.json" | sort - exported | diff described -
+sed -n 's/^{"name": "\(tn_[A-Za-z0-9_]*\)".*"blocks".*/\1/p' "$prefix/share/tenon/manifest.json" | sort >described
+sed -n '/^"callbacks"/,/^]/s/^{"name": "\([A-Za-z0-9_]*\)".*/\1/p' "$prefix/share/tenon/manifest.json" | sort - exported | diff described -
 
 cp -R "$source/tests/install/client" .
 # shellcheck disable=SC2016 # the backquotes are Markdown's
