@@ -1,0 +1,81 @@
+/* Sums over everything but the channel, in one launch and in a fixed order. */
+#pragma once
+
+#include "channels.h"
+#include "collective.cuh"
+#include "runs.cuh"
+
+/* Where a run lies. Its place i is in channel + i * channel_step. */
+struct channel_run {
+  int64_t row, offset, left, channel, channel_step;
+};
+
+template <int N>
+DEVICE channel_run locate_run(const gpu_channels &channels, int64_t run) {
+  auto [row, run_in_row] = divide(run, channels.runs_in_row);
+  int64_t column = run_in_row * N;
+  bool interleaved = channels.inner == 1;
+  return {row, row * channels.row_length + column, channels.row_length - column,
+          interleaved ? column : divide(row, channels.count).remainder, interleaved};
+}
+
+/* Adds up the sums of threads that are a multiple of `abreast` apart. Thread t gets the total for
+ * the tile's channel t, if it has that many. */
+template <class Sum, int WIDTH>
+DEVICE Sum total_in_block(Sum (&sums)[WIDTH], int abreast) {
+  SHARED Sum of_warp[THREADS / LANES][GPU_MOST_ABREAST * WIDTH];
+  int lane = thread_index() % LANES;
+  for (int mask = abreast; mask < LANES; mask *= 2) {
+    UNROLL for (Sum &sum : sums) sum = sum + shuffle_xor(sum, mask);
+  }
+  if (lane < abreast) {
+    UNROLL for (int i = 0; i < WIDTH; i++) of_warp[thread_index() / LANES][lane * WIDTH + i] = sums[i];
+  }
+  sync_block();
+  Sum total = {};
+  if (thread_index() < abreast * WIDTH) {
+    for (auto &warp : of_warp) total = total + warp[thread_index()];
+  }
+  return total;
+}
+
+/* terms(run, add) calls add(i, Sum) for each place of a run. finish(channel, Sum) is called once for
+ * each channel. */
+template <class Sum, int N, bool INTERLEAVED, class Terms, class Finish>
+DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finish) {
+  constexpr int WIDTH = INTERLEAVED ? N : 1; /* the channels that a thread has */
+  int abreast = channels.abreast, depth = THREADS / abreast, layer = thread_index() / abreast;
+  int64_t count = channels.count.value, tile = int64_t(block_index()) * abreast * WIDTH;
+  int64_t channel = tile + (thread_index() & (abreast - 1)) * WIDTH;
+  int64_t items = channels.outer * (INTERLEAVED ? 1 : channels.runs_in_row.value);
+
+  Sum sums[WIDTH] = {};
+  auto add = [&](int i, Sum term) { sums[i % WIDTH] = sums[i % WIDTH] + term; };
+  _Pragma("unroll 2") for (int64_t item = block_index_y() * depth + layer;
+                           item < items && channel < count; item += channels.slices * depth) {
+    if constexpr (INTERLEAVED) {
+      terms(channel_run{item, item * count + channel, count - channel, channel, 1}, add);
+    } else {
+      auto [image, run] = divide(item, channels.runs_in_row);
+      int64_t row = image * count + channel, column = run * N;
+      terms(channel_run{row, row * channels.inner + column, channels.inner - column, channel, 0}, add);
+    }
+  }
+  Sum total = total_in_block(sums, abreast);
+  int64_t own = tile + thread_index();
+  bool owns = thread_index() < abreast * WIDTH && own < count;
+
+  if (channels.slices > 1) {
+    Sum *partial_sums = as<Sum>(channels.partial_sums);
+    if (owns) partial_sums[block_index_y() * count + own] = total;
+    if (!is_last_block(channels.tickets + block_index(), channels.slices)) return;
+    UNROLL for (Sum &sum : sums) sum = {};
+    for (int slice = layer; slice < channels.slices; slice += depth) {
+      UNROLL for (int i = 0; i < WIDTH; i++) {
+        if (channel + i < count) add(i, partial_sums[slice * count + channel + i]);
+      }
+    }
+    total = total_in_block(sums, abreast);
+  }
+  if (owns) finish(own, total);
+}
