@@ -11,13 +11,13 @@ sources() {
 }
 
 if [ "$1" = --fix ]; then
-  sources '*.c' '*.h' '*.inc' '*.cpp' '*.hpp' | xargs -0 clang-format -i
+  sources '*.c' '*.h' '*.inc' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format -i
   exec ruff format --quiet .
 fi
 
 set -x
 python -m abi.generator --check
-sources '*.c' '*.h' '*.inc' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+sources '*.c' '*.h' '*.inc' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 ruff format --check --quiet .
 ruff check --quiet .
 sources '*.py' | xargs -0 mypy

@@ -1,0 +1,17 @@
+# Only CUDA's headers are needed here: its libraries are found when the plugin runs.
+find_path(TENON_CUDA_INCLUDE_DIR nvrtc.h
+  HINTS ENV CUDA_HOME ENV CUDA_PATH
+  PATHS /usr/local/cuda /opt/cuda
+  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+if(NOT EXISTS ${TENON_CUDA_INCLUDE_DIR}/cuda.h)
+  # `make` hides the lesser kinds of message, and a warning would print a call stack.
+  execute_process(COMMAND sh -c "echo \"$0\" >&2"
+    "Skipping the CUDA plugin: cuda.h and nvrtc.h were not found. Set CUDA_HOME to build it.")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+tenon_add_plugin(cuda ${sources})
+tenon_use_gpu(tenon-cuda ${CMAKE_CURRENT_SOURCE_DIR}/device)
+target_include_directories(tenon-cuda PRIVATE .)
+target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
