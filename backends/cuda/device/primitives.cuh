@@ -67,10 +67,6 @@ DEVICE T atomic_add(T *at, T value) {
   return atomicAdd(at, value);
 }
 
-DEVICE void atomic_max(uint64_t *at, uint64_t value) {
-  atomicMax(at, value);
-}
-
 template <class T>
 DEVICE T atomic_cas(T *at, T expected, T value) {
   return atomicCAS(at, expected, value);
@@ -90,6 +86,22 @@ DEVICE float reciprocal_sqrt(float x) {
 
 DEVICE double reciprocal_sqrt(double x) {
   return rsqrt(x);
+}
+
+DEVICE float sin_pi(float x) {
+  return sinpif(x);
+}
+
+DEVICE double sin_pi(double x) {
+  return sinpi(x);
+}
+
+DEVICE float cos_pi(float x) {
+  return cospif(x);
+}
+
+DEVICE double cos_pi(double x) {
+  return cospi(x);
 }
 
 DEVICE float float16_to_float(uint16_t bits) {

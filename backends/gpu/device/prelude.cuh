@@ -12,10 +12,10 @@
  *   fence_device()            orders this thread's accesses for the device's other blocks
  *   shuffle_word(word, lane), shuffle_word_xor(word, mask)   all LANES threads take part
  *   atomic_add(at, value)     for float, double, uint32_t and uint64_t; gives the old value
- *   atomic_max(at, value)     for uint64_t
  *   atomic_cas(at, expected, value)   for uint32_t and uint64_t; gives the old value
  *   multiply_high(a, b)       for uint32_t and uint64_t
- *   float16_to_float(bits), float_to_float16(x), float_to_bfloat16(x), reciprocal_sqrt(x)
+ *   float16_to_float(bits), float_to_float16(x), float_to_bfloat16(x)
+ *   reciprocal_sqrt(x), sin_pi(x), cos_pi(x)   for float and double
  *
  * LANES (32 or 64) and THREADS (the block's size) are constants. */
 #pragma once
@@ -28,6 +28,7 @@
 /* Marks a template that a gpu_program names. */
 #define KERNEL DEVICE
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 /* Shares the items 0 to count - 1 among the grid's threads, or among its blocks. */
 #define FOR_EACH_ITEM(item, count)                                                       \
@@ -193,7 +194,8 @@ struct offsets {
 template <int OPERANDS>
 DEVICE offsets<OPERANDS> locate(const gpu_layout &layout, int64_t item) {
   offsets<OPERANDS> found = {};
-  _Pragma("unroll 1") for (int d = 0; d < int(layout.ndim); d++) {
+  NO_UNROLL
+  for (int d = 0; d < int(layout.ndim); d++) {
     const gpu_dim &dim = layout.dims[d];
     division split = d + 1 < int(layout.ndim) ? divide(item, dim.extent) : division{0, item};
     UNROLL
