@@ -10,8 +10,26 @@ if(NOT EXISTS ${TENON_CUDA_INCLUDE_DIR}/cuda.h)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 tenon_add_plugin(cuda ${sources})
 tenon_use_gpu(tenon-cuda ${CMAKE_CURRENT_SOURCE_DIR}/device)
 target_include_directories(tenon-cuda PRIVATE .)
 target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
+
+# cuda_add_family(FOLDER HEADER): builds the kernels of a library, if its header is found.
+function(cuda_add_family folder header)
+  string(TOUPPER ${folder} name)
+  find_path(TENON_CUDA_${name}_INCLUDE_DIR ${header} HINTS ${TENON_CUDA_INCLUDE_DIR})
+  if(NOT TENON_CUDA_${name}_INCLUDE_DIR)
+    execute_process(COMMAND sh -c "echo \"$0\" >&2"
+      "The CUDA plugin will have a slower ${folder}: ${header} was not found.")
+    return()
+  endif()
+  file(GLOB family CONFIGURE_DEPENDS ${folder}/*.c)
+  target_sources(tenon-cuda PRIVATE ${family})
+  target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_CUDA_${name}_INCLUDE_DIR})
+  target_compile_definitions(tenon-cuda PRIVATE CUDA_HAS_${name})
+endfunction()
+
+cuda_add_family(matmul cublasLt.h)
+cuda_add_family(convolution cudnn_graph.h)

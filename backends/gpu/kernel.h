@@ -9,7 +9,9 @@
 /* Every family of portable kernels. NAME defines `const gpu_kernel gpu_NAME_kernels[]`. */
 /* clang-format off */
 #define GPU_FAMILIES(X) \
-  X(elementwise) X(reduction) X(scan) X(sort) X(indexing) X(matmul) X(random)
+  X(elementwise) X(reduction) X(scan) X(sort) X(indexing) X(matmul) X(random) \
+  X(softmax) X(cross_entropy) X(layer_norm) X(batch_norm) X(pooling) X(dropout) X(attention) \
+  X(lstm) X(optimizer)
 /* clang-format on */
 
 #define GPU_DECLARE_FAMILY(name) extern const gpu_kernel gpu_##name##_kernels[];

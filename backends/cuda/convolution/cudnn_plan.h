@@ -1,6 +1,6 @@
 /* Convolutions as cuDNN's graph interface plans and runs them. */
-#ifndef TENON_CUDA_CONVOLUTION_PLAN_H
-#define TENON_CUDA_CONVOLUTION_PLAN_H
+#ifndef TENON_CUDA_CUDNN_PLAN_H
+#define TENON_CUDA_CUDNN_PLAN_H
 
 #include "kernel.h"
 

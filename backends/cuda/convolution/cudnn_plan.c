@@ -1,4 +1,4 @@
-#include "convolution_plan.h"
+#include "convolution/cudnn_plan.h"
 
 #include <cudnn.h>
 #include <pthread.h>

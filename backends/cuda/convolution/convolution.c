@@ -1,7 +1,7 @@
 /* The three convolution kernels, stated as problems for cuDNN. */
 #include <string.h>
 
-#include "convolution_plan.h"
+#include "convolution/cudnn_plan.h"
 #include "families.h"
 #include "plans.h"
 
