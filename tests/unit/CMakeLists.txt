@@ -20,6 +20,9 @@ set_property(SOURCE layers.cpp models.cpp modules.cpp optimizers.cpp PROPERTY CO
 set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+# Nor does a GPU plugin export its layout arithmetic, which needs no GPU.
+target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/gpu/blas.c)
+
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 
