@@ -1,7 +1,7 @@
 /* The three convolution kernels, stated as problems for cuDNN. */
 #include <string.h>
 
-#include "convolution/cudnn_plan.h"
+#include "convolution/engines.h"
 #include "families.h"
 #include "plans.h"
 
@@ -75,7 +75,7 @@ static tn_status solve(gpu_call *call, const struct convolution *conv) {
   for (int i = 0; i < CUDA_TENSORS; i++) {
     problem.tensors[i] = dense_tensor(conv->operands[i], channels_last);
   }
-  if (!describe_windows(conv, &problem) || !cuda_has_cudnn()) return TN_DECLINED;
+  if (!describe_windows(conv, &problem) || !dnn_is_present()) return TN_DECLINED;
 
   int64_t strides[CUDA_MOST_DIMS];
   tn_operand formatted = weight_in_format(call, weight, &problem.tensors[CUDA_WEIGHT], strides);

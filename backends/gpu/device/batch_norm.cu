@@ -11,7 +11,8 @@ struct moments {
 template <class W>
 DEVICE moments<W> operator+(moments<W> a, moments<W> b) {
   W count = a.count + b.count, gap = b.mean - a.mean, pull = b.count / greater(count, W(1));
-  return {count, a.mean + gap * pull, a.squares + b.squares + a.count * pull * gap * gap};
+  W mean = is_finite(gap) ? a.mean + gap * pull : a.mean + b.mean; /* an infinite one stays so */
+  return {count, mean, a.squares + b.squares + a.count * pull * gap * gap};
 }
 
 /* A run's values of something that each channel has. */
@@ -26,14 +27,15 @@ KERNEL void batch_norm_statistics(const batch_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
   const T *x = as<T>(p.input);
+  auto origin = [](W first) { return is_finite(first) ? first : 0; };
   auto terms = [&](channel_run run, auto add) {
     auto values = load_wide<N>(x + run.offset, run.left);
-    auto origin = load_wide<N>(x + run.channel * p.channels.inner, run.left, run.channel_step);
-    FOR_EACH_PLACE(i, INTERLEAVED ? N : run.left) add(i, {1, values.at[i] - origin.at[i], 0});
+    auto firsts = load_wide<N>(x + run.channel * p.channels.inner, run.left, run.channel_step);
+    FOR_EACH_PLACE(i, INTERLEAVED ? N : run.left) add(i, {1, values.at[i] - origin(firsts.at[i]), 0});
   };
   sum_channels<moments<W>, N, INTERLEAVED>(p.channels, terms, [&](int64_t channel, moments<W> all) {
     W count = W(p.channels.outer * p.channels.inner), momentum = W(p.momentum);
-    W mean = widen(x[channel * p.channels.inner]) + all.mean;
+    W mean = origin(widen(x[channel * p.channels.inner])) + all.mean;
     as<W>(p.mean)[channel] = mean;
     as<W>(p.rstd)[channel] = 1 / sqrt(all.squares / count + W(p.eps));
     auto follow = [&](void *running, W value) {

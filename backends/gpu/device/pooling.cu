@@ -141,8 +141,7 @@ KERNEL void avg_pool(const pool_params &p) {
     });
     W divisor = W(divisor_at(p, run.at));
     UNROLL for (int i = 0; i < N; i++) {
-      bool is_finite = fabs(sums.at[i]) < infinity<W>();
-      sums.at[i] = (sums.at[i] + (is_finite ? errors.at[i] : 0)) / divisor;
+      sums.at[i] = (sums.at[i] + (is_finite(sums.at[i]) ? errors.at[i] : 0)) / divisor;
     }
     store_narrow<N>(as<T>(p.result) + run.offset, run.left, sums);
   }

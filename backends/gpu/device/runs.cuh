@@ -17,6 +17,11 @@ DEVICE const T *as(const void *memory) {
   return static_cast<const T *>(memory);
 }
 
+template <class W>
+DEVICE bool is_finite(W x) {
+  return fabs(x) < infinity<W>();
+}
+
 template <int N, class T>
 DEVICE pack<wide<T>, N> load_wide(const T *from, int64_t left, int64_t stride = 1) {
   pack<T, N> run = load_run<N>(from, stride, left);

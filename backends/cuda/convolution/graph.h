@@ -1,8 +1,8 @@
-/* Convolutions as cuDNN's graph interface plans and runs them. */
-#ifndef TENON_CUDA_CUDNN_PLAN_H
-#define TENON_CUDA_CUDNN_PLAN_H
+/* A convolution as a graph of one operation. */
+#ifndef TENON_CUDA_GRAPH_H
+#define TENON_CUDA_GRAPH_H
 
-#include "kernel.h"
+#include "convolution/descriptors.h"
 
 /* A convolution relates three tensors, and each of the three kernels finds one from the others. */
 enum { CUDA_IMAGES, CUDA_WEIGHT, CUDA_OUTPUT, CUDA_TENSORS };
@@ -18,11 +18,11 @@ typedef struct cuda_convolution {
   } tensors[CUDA_TENSORS];
 } cuda_convolution;
 
-/* Opens cuDNN when it is first called. */
-bool cuda_has_cudnn(void);
+descriptor cuda_describe_graph(struct builder *builder, cudnnHandle_t handle,
+                               const cuda_convolution *problem);
 
-/* Declines if cuDNN has no engine that the problem's flags allow. */
-tn_status cuda_convolve(gpu_call *call, const cuda_convolution *problem,
-                        void *const data[CUDA_TENSORS]);
+/* Where one run of such a graph finds its tensors. */
+descriptor cuda_describe_memory(struct builder *builder, void *const data[CUDA_TENSORS],
+                                void *workspace);
 
 #endif

@@ -1,0 +1,58 @@
+/* cuDNN's graph interface, in which everything is a descriptor with attributes. */
+#ifndef TENON_CUDA_DESCRIPTORS_H
+#define TENON_CUDA_DESCRIPTORS_H
+
+#include <cudnn_graph.h>
+
+#include "library.h"
+
+/* clang-format off */
+#define CUDNN_FUNCTIONS(X) \
+  X(cudnnCreate) X(cudnnSetStream) X(cudnnGetErrorString) \
+  X(cudnnBackendCreateDescriptor) X(cudnnBackendDestroyDescriptor) X(cudnnBackendFinalize) \
+  X(cudnnBackendSetAttribute) X(cudnnBackendGetAttribute) X(cudnnBackendExecute)
+/* clang-format on */
+
+extern struct dnn {
+  CUDNN_FUNCTIONS(CUDA_FUNCTION)
+  cudnnHandle_t *handles; /* for each device, or NULL before its first use */
+} dnn;
+
+/* Opens cuDNN when it is first called, and warns once if that fails. */
+bool dnn_is_present(void);
+
+enum { DNN_MOST_DESCRIPTORS = 72 };
+
+typedef cudnnBackendDescriptor_t descriptor;
+
+struct attribute {
+  cudnnBackendAttributeName_t name;
+  cudnnBackendAttributeType_t type;
+  int64_t count;
+  const void *values;
+};
+
+/* Owns descriptors. After a failure it makes no more, and `status` keeps the cause. */
+struct builder {
+  cudnnStatus_t status;
+  int count;
+  descriptor made[DNN_MOST_DESCRIPTORS];
+};
+
+/* An empty descriptor, for a query to fill. */
+descriptor dnn_create(struct builder *builder, cudnnBackendDescriptorType_t type);
+
+/* A finished descriptor with these attributes. */
+#define BUILD(builder, type, ...) \
+  dnn_build(builder, type, (const struct attribute[]){__VA_ARGS__, {0}})
+#define PART(name, part) {name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &(part)}
+descriptor dnn_build(struct builder *builder, cudnnBackendDescriptorType_t type,
+                     const struct attribute *attributes);
+
+/* Reads up to `most` values, and gives their number. */
+int64_t dnn_query(struct builder *builder, descriptor of, cudnnBackendAttributeName_t name,
+                  cudnnBackendAttributeType_t type, int64_t most, void *values);
+
+void dnn_destroy_all(struct builder *builder);
+
+#endif
