@@ -6,6 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_OPTIONS ?=
 TEXT ?= $(BUILD)/demo.txt
 DEVICE ?= cpu
+IMAGES ?= /usr/share/datasets/fashion-mnist
 
 PYTORCH = "$(DEPS)/pytorch/bin/python"
 SANITIZERS = -DTENON_SANITIZE=address,undefined
@@ -18,7 +19,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)/bu
 	  $(CMAKE_OPTIONS) $(2) >/dev/null && cmake --build "$(1)" --parallel $(JOBS)
 ctest = ctest --test-dir "$(1)" --output-on-failure --no-tests=error --parallel $(JOBS)
 
-.PHONY: all tests demo test sanitize bench opinfo cases generate format lint clean
+.PHONY: all tests demo-text demo test sanitize bench gpu-kit opinfo cases generate format lint clean
 
 all: deps-build
 	@$(call build,$(BUILD))
@@ -26,8 +27,11 @@ all: deps-build
 tests: deps-build deps-test
 	@$(call build,$(BUILD),-DTENON_TESTS=ON)
 
-demo: all
+demo-text:
+	@mkdir -p "$(BUILD)"
 	@find core -name '*.[ch]' ! -path '*/generated/*' | sort | xargs cat >"$(BUILD)/demo.txt"
+
+demo: all demo-text
 	"$(BUILD)/bin/train_gpt" --text "$(TEXT)" --seconds 45
 
 test: tests
@@ -39,6 +43,9 @@ sanitize: deps-build deps-test
 
 bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"
+
+gpu-kit: tests demo-text
+	@tools/gpu-kit/pack.sh "$(BUILD)" "$(TEXT)" "$(IMAGES)"
 
 opinfo: tests deps-pytorch
 	$(PYTORCH) -m conformance.opinfo --build "$(BUILD)" --device $(DEVICE) --at-least 250

@@ -47,15 +47,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bench", metavar="TENON_BENCH", help="the path of tenon-bench")
     parser.add_argument("names", nargs="*", metavar="NAME", help="workloads (default: all)")
+    parser.add_argument("--device", default="cpu", help="cpu, or a GPU by Tenon's name for it")
     parser.add_argument("--rounds", type=positive, default=5)
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_intermixed_args()
 
-    shared = ["--threads", str(arguments.threads), *arguments.names]
+    shared = ["--device", arguments.device, "--threads", str(arguments.threads), *arguments.names]
     tenon: list[Times] = []
     pytorch: list[Times] = []
     sides = [
-        (tenon, [arguments.bench, "--device", "cpu", *shared]),
+        (tenon, [arguments.bench, *shared]),
         (pytorch, [sys.executable, str(HERE / "workloads.py"), *shared]),
     ]
     for number in range(1, arguments.rounds + 1):
@@ -63,7 +64,7 @@ def main() -> None:
         for results, command in sides:
             results.append(step_times(command))
         sides.reverse()
-    print(f"threads: {arguments.threads}, rounds: {arguments.rounds}")
+    print(f"device: {arguments.device}, threads: {arguments.threads}, rounds: {arguments.rounds}")
     print_table(tenon, pytorch)
 
 

@@ -146,13 +146,14 @@ WORKLOADS: dict[str, Callable[[], Job]] = {
 }
 
 
-def measure(name: str, compiled: bool, bf16: bool) -> dict[str, str | float]:
+def measure(name: str, device: str, compiled: bool, bf16: bool) -> dict[str, str | float]:
     torch.manual_seed(0)
-    model, make_optimizer, inputs, targets = WORKLOADS[name]()
+    with torch.device(device):
+        model, make_optimizer, inputs, targets = WORKLOADS[name]()
     optimizer = make_optimizer(model)
 
     def eager_loss(x: Tensor, y: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=bf16):
             return F.cross_entropy(model(x), y)
 
     loss_of = torch.compile(eager_loss) if compiled else eager_loss
@@ -179,6 +180,8 @@ def measure(name: str, compiled: bool, bf16: bool) -> dict[str, str | float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(WORKLOADS))
+    parser.add_argument("--device", default="cpu", help="by Tenon's name: cpu, gpu, cuda:1, hip:0")
+    parser.add_argument("--tf32", action="store_true", help="let cuDNN round float32 to TF32")
     parser.add_argument("--compile", action="store_true", help="use torch.compile")
     parser.add_argument("--bf16", action="store_true", help="use autocast to bfloat16")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
@@ -187,8 +190,13 @@ def main() -> None:
         if name not in WORKLOADS:
             parser.error(f"there is no workload '{name}'")
     torch.set_num_threads(arguments.threads)
+    # PyTorch's default is TF32 in cuDNN, which is not the float32 that Tenon computes.
+    torch.backends.cudnn.allow_tf32 = arguments.tf32
+    torch.backends.cudnn.benchmark = True
+    kind, _, index = arguments.device.partition(":")
+    device = "cpu" if kind == "cpu" else f"cuda:{index or 0}"
     for name in arguments.names or WORKLOADS:
-        print(json.dumps(measure(name, arguments.compile, arguments.bf16)), flush=True)
+        print(json.dumps(measure(name, device, arguments.compile, arguments.bf16)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# Tries Tenon on this machine's GPU and writes one report. It needs no network, carries on past a
+# failure, and ends within eight minutes.
+#
+#     run.sh [STEP...]    of: info conformance hardware sanitizer examples operations workloads
+#
+# DEVICE (gpu), REPORT (./tenon-gpu-report.txt), PYTHON (python3) and JOBS (the cores, up to 16)
+# change the defaults.
+set -uo pipefail
+kit=$(cd "$(dirname "$0")" && pwd)
+export DEVICE=${DEVICE:-gpu} PYTHON=${PYTHON:-python3} PYTHONUNBUFFERED=1
+export JOBS=${JOBS:-$(($(nproc) < 16 ? $(nproc) : 16))}
+export PATH="$kit/bin:$PATH"
+report=${REPORT:-tenon-gpu-report.txt}
+
+# The seconds that each step may take. They add up to 460.
+declare -A limits=([info]=15 [conformance]=170 [hardware]=25 [sanitizer]=70 [examples]=40
+  [operations]=40 [workloads]=100)
+skipped=77
+
+info() {
+  tenon info
+  if command -v nvidia-smi >/dev/null; then nvidia-smi; fi
+  "$PYTHON" -c 'import importlib.metadata as m; print("PyTorch", m.version("torch"))' 2>/dev/null
+  tenon-conformance --device "$DEVICE" --filter kernel/add/float32/small
+}
+
+# sharded COMMAND...: deals the globs on stdin among JOBS runs of the suite, and adds up the counts.
+sharded() {
+  local shards runs=() status=0
+  shards=$(mktemp -d -p "$scratch")
+  sed 's/^/--filter=/' | split --elide-empty-files -n "r/$JOBS" - "$shards/filters."
+  for shard in "$shards"/filters.*; do
+    mapfile -t filters <"$shard"
+    "$@" --device "$DEVICE" "${filters[@]}" >"$shard.log" 2>&1 &
+    runs+=($!)
+  done
+  for run in "${runs[@]}"; do wait "$run" || status=1; done
+  awk '/^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ { p += $1; f += $3; s += $5; n++; next }
+    /^Testing / && introduced++ { next }
+    { print }
+    END { printf "%d passed, %d failed, %d skipped, in %d of %d shards\n", p, f, s, n, ARGC - 1 }' \
+    "$shards"/*.log
+  rm -r "$shards"
+  return $status
+}
+
+# An op's cases stay together, since they need the same compilations.
+conformance() {
+  tenon-conformance --list | sed -E 's#^((kernel/)?[^/]*)/.*#\1/*#' | sort -u |
+    sharded tenon-conformance
+}
+
+hardware() {
+  tenon-gpu-tests
+}
+
+sanitizer() {
+  command -v compute-sanitizer >/dev/null || return $skipped
+  # Running out of memory and probing for peers are API errors that Tenon handles.
+  local check=(compute-sanitizer --target-processes all --report-api-errors no --error-exitcode 1)
+  local status=0
+  echo "memcheck"
+  printf 'kernel/%s/*\n' {add,copy,where,sum,argmax,cumsum,sort,matmul,normal}/bfloat16 \
+    {gather,scatter,scatter_add}/float16 {div,amax,scatter_max}/int8 |
+    sharded "${check[@]}" --tool memcheck tenon-conformance || status=1
+  echo "racecheck"
+  printf 'kernel/%s/float32/large\n' sum argmax cumsum sort matmul |
+    sharded "${check[@]}" --tool racecheck tenon-conformance || status=1
+  return $status
+}
+
+examples() {
+  train_gpt --device "$DEVICE" --text "$kit/data/text.txt" --seconds 8 --sample 100
+  local status=$?
+  if [ -e "$kit/data/train-images-idx3-ubyte" ]; then
+    train_cnn --device "$DEVICE" --data "$kit/data" --epochs 2 || status=1
+  else
+    echo "train_cnn is skipped: the kit was packed without images."
+  fi
+  return $status
+}
+
+has_pytorch() {
+  "$PYTHON" -c 'import sys, torch; sys.exit(not torch.cuda.is_available())' 2>/dev/null
+}
+
+operations() {
+  has_pytorch || return $skipped
+  "$PYTHON" "$kit/benchmarks/operations.py" "$kit/lib/libtenon.so.1" --device "$DEVICE"
+}
+
+workloads() {
+  if has_pytorch; then
+    "$PYTHON" "$kit/benchmarks/compare.py" "$kit/bin/tenon-bench" --device "$DEVICE" --rounds 2
+  else
+    tenon-bench --device "$DEVICE"
+  fi
+}
+
+# Each step is this script again, so that `timeout` can end it with all that it started.
+if [ "${1:-}" = --step ]; then
+  scratch=$3
+  "$2"
+  exit
+fi
+
+[ $# -gt 0 ] || set -- info conformance hardware sanitizer examples operations workloads
+for step; do
+  [ -n "${limits[$step]:-}" ] && continue
+  echo "There is no step '$step'. There are: ${!limits[*]}." >&2
+  exit 2
+done
+: >"$report" || exit 2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export TENON_CACHE_DIR=${TENON_CACHE_DIR:-$scratch/cache}
+
+# Where CUDA's libraries came with PyTorch instead of a toolkit, Tenon can use the same ones.
+packaged=$("$PYTHON" -c 'import glob, nvidia
+print(":".join(f for p in nvidia.__path__ for f in glob.glob(p + "/*/lib")))' 2>/dev/null)
+[ -z "$packaged" ] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$packaged
+
+failures=0
+for step; do
+  start=$SECONDS
+  printf '\n== %s\n' "$step" >>"$report"
+  timeout --kill-after 2 "${limits[$step]}" "$BASH" "$0" --step "$step" "$scratch" >>"$report" 2>&1 </dev/null
+  case $? in
+    0) outcome=passed ;;
+    "$skipped") outcome="skipped: its tool is not installed" ;;
+    124 | 137) outcome="FAILED: out of time" failures=$((failures + 1)) ;;
+    *) outcome=FAILED failures=$((failures + 1)) ;;
+  esac
+  # What unfinished shards had found.
+  find "$scratch" -name '*.log' -exec cat {} \; -delete >>"$report"
+  printf '%-12s %4d s  %s\n' "$step" $((SECONDS - start)) "$outcome" | tee -a "$scratch/summary"
+done
+printf '\n== summary\n%s\n' "$(<"$scratch/summary")" >>"$report"
+echo "The report is $report"
+[ $failures -eq 0 ]
