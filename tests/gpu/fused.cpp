@@ -124,8 +124,10 @@ TEST_CASE_METHOD(Fused, "long softmax and cross-entropy", "[fused]") {
     tn_tensor *target = tn_randint(cx, 0, size[1], size.data(), 1, nullptr, TN_INT64, "cpu");
     tn_tensor *weight = tn_abs(cx, sample({size[1]}));
     check({sample(size, 2)}, [&](auto &x) {
-      return Tensors{tn_cross_entropy(cx, x[0], moved(target, device), moved(weight, device, precision),
-                                      3, TN_REDUCTION_MEAN, 0.1)};
+      tn_tensor *loss = tn_cross_entropy(cx, x[0], moved(target, device), moved(weight, device, precision),
+                                      3, TN_REDUCTION_MEAN, 0.1);
+      /* Unscaled, the gradient of a mean over so many rows is subnormal in float16. */
+      return Tensors{tn_mul(cx, loss, real(1024))};
     });
   }
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "driver.h"
+#include "operand.h"
 
 struct dnn dnn;
 
