@@ -37,8 +37,8 @@ gpu_grid gpu_share_sums(gpu_call *call, gpu_channels *channels, tn_dtype dtype, 
   int64_t tiles = interleaved ? gpu_divide_up(runs, abreast) : channels->count.value;
   int64_t items = channels->outer * (interleaved ? 1 : runs);
   int64_t blocks = gpu_min((int64_t)call->device->multiprocessors * BLOCKS_IN_FLIGHT, GPU_TICKETS);
-  int64_t slices = gpu_min(gpu_divide_up(items, GPU_THREADS / abreast * RUNS_EACH),
-                           gpu_max(blocks / tiles, 1));
+  int64_t slices =
+      gpu_min(gpu_divide_up(items, GPU_THREADS / abreast * RUNS_EACH), gpu_max(blocks / tiles, 1));
   channels->abreast = (int32_t)abreast;
   channels->slices = (int32_t)slices;
   channels->tickets = call->tickets;

@@ -3,7 +3,8 @@ if(NOT TARGET tenon-cuda)
 endif()
 
 # These need a GPU. Without one they are skipped, which Catch2 tells by the status 4.
-tenon_add_program(tenon-gpu-tests hardware.cpp ${PROJECT_SOURCE_DIR}/conformance/scenarios/fixture.cpp)
+tenon_add_program(tenon-gpu-tests hardware.cpp fused.cpp
+  ${PROJECT_SOURCE_DIR}/conformance/scenarios/fixture.cpp)
 tenon_use_catch2(tenon-gpu-tests WithMain)
 target_include_directories(tenon-gpu-tests PRIVATE ${PROJECT_SOURCE_DIR}/conformance)
 target_link_libraries(tenon-gpu-tests PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

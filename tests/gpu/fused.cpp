@@ -34,7 +34,8 @@ struct Fused : Fixture {
 
   /* Normal numbers that the dtype holds exactly. */
   tn_tensor *sample(const Shape &shape, double scale = 1, double mean = 0) const {
-    return moved(tn_add(cx, tn_mul(cx, normal(shape), real(scale)), real(mean), nullptr), "cpu", dtype);
+    return moved(tn_add(cx, tn_mul(cx, normal(shape), real(scale)), real(mean), nullptr), "cpu",
+                 dtype);
   }
 
   tn_tensor *images(const Shape &shape, bool channels_last, double mean = 0) const {
@@ -124,8 +125,9 @@ TEST_CASE_METHOD(Fused, "long softmax and cross-entropy", "[fused]") {
     tn_tensor *target = tn_randint(cx, 0, size[1], size.data(), 1, nullptr, TN_INT64, "cpu");
     tn_tensor *weight = tn_abs(cx, sample({size[1]}));
     check({sample(size, 2)}, [&](auto &x) {
-      tn_tensor *loss = tn_cross_entropy(cx, x[0], moved(target, device), moved(weight, device, precision),
-                                      3, TN_REDUCTION_MEAN, 0.1);
+      tn_tensor *loss =
+          tn_cross_entropy(cx, x[0], moved(target, device), moved(weight, device, precision), 3,
+                           TN_REDUCTION_MEAN, 0.1);
       /* Unscaled, the gradient of a mean over so many rows is subnormal in float16. */
       return Tensors{tn_mul(cx, loss, real(1024))};
     });
@@ -134,9 +136,8 @@ TEST_CASE_METHOD(Fused, "long softmax and cross-entropy", "[fused]") {
 
 TEST_CASE_METHOD(Fused, "large layer norms", "[fused]") {
   for (const Shape &size : {Shape{4100, 128}, {70, 3001}, {9000, 7}}) {
-    check({sample(size, 1, 3), sample({size[1]}), sample({size[1]})}, [&](auto &x) {
-      return Tensors{tn_layer_norm(cx, x[0], &size[1], 1, x[1], x[2], 1e-5)};
-    });
+    check({sample(size, 1, 3), sample({size[1]}), sample({size[1]})},
+          [&](auto &x) { return Tensors{tn_layer_norm(cx, x[0], &size[1], 1, x[1], x[2], 1e-5)}; });
   }
 }
 
@@ -181,8 +182,8 @@ TEST_CASE_METHOD(Fused, "attention over many tiles", "[fused]") {
            sample({2, p.heads, p.keys, p.value_width})},
           [&](auto &x) {
             return Tensors{tn_scaled_dot_product_attention(
-                cx, x[0], x[1], x[2], p.masked ? moved(mask, device, precision) : nullptr, p.dropout,
-                p.causal, nullptr, false)};
+                cx, x[0], x[1], x[2], p.masked ? moved(mask, device, precision) : nullptr,
+                p.dropout, p.causal, nullptr, false)};
           });
   }
 }
@@ -193,7 +194,8 @@ TEST_CASE_METHOD(Fused, "wide LSTMs", "[fused]") {
     Tensors inputs = {sample({size[0], batch, features}), sample({2, batch, hidden}),
                       sample({2, batch, hidden})};
     for (int direction = 0; direction < 2; direction++) {
-      for (const Shape &part : {Shape{4 * hidden, features}, {4 * hidden, hidden}, {4 * hidden}, {4 * hidden}}) {
+      for (const Shape &part :
+           {Shape{4 * hidden, features}, {4 * hidden, hidden}, {4 * hidden}, {4 * hidden}}) {
         inputs.push_back(sample(part, 0.05));
       }
     }
@@ -213,7 +215,8 @@ TEST_CASE_METHOD(Fused, "optimizer steps over more tensors than one launch takes
     CAPTURE(variant);
     bool unusual = variant % 2;
     tn_optim_sgd_options sgd = {sizeof sgd, 0.25, 0.8, unusual ? 0 : 0.3, 0.2, unusual, unusual};
-    tn_optim_adam_options adam = {sizeof adam, 0.25, 0.7, 0.5, 0.1, 0.2, unusual, unusual, !unusual, 0};
+    tn_optim_adam_options adam = {sizeof adam, 0.25,    0.7,     0.5,      0.1,
+                                  0.2,         unusual, unusual, !unusual, 0};
     auto train = [&](const Tensors &params) {
       for (tn_tensor *param : params) tn_requires_grad_(cx, param, true);
       tn_optimizer *optimizer = variant < 2 ? tn_optim_sgd(cx, LIST(params), &sgd)

@@ -42,8 +42,8 @@ TEST_CASE("BLAS finds each element of a matrix where its strides put it", "[gpu]
       described++;
     }
   }
-  /* For each batch stride: 5 layouts of either matrix, all 30 of either vector that do not repeat an
-   * element, and all 36 of a single element. */
+  /* For each batch stride: 5 layouts of either matrix, all 30 of either vector that do not repeat
+   * an element, and all 36 of a single element. */
   CHECK(described == 2 * (5 + 5 + 30 + 30 + 36));
 }
 

@@ -40,7 +40,8 @@ static bool describe_windows(const struct convolution *conv, cuda_convolution *p
     problem->dilation[i] = i < added ? 1 : conv->dilation[i - added];
     int64_t reach = (tensors[CUDA_WEIGHT].shape[i + 2] - 1) * problem->dilation[i] + 1;
     int64_t room = tensors[CUDA_IMAGES].shape[i + 2] + 2 * problem->padding[i] - reach;
-    if (room < 0 || room / problem->stride[i] + 1 != tensors[CUDA_OUTPUT].shape[i + 2]) return false;
+    if (room < 0 || room / problem->stride[i] + 1 != tensors[CUDA_OUTPUT].shape[i + 2])
+      return false;
   }
   return true;
 }
@@ -55,7 +56,8 @@ static tn_operand weight_in_format(gpu_call *call, const tn_operand *weight,
     strides[dim] = format->strides[weight->ndim == 3 && dim == 2 ? 3 : dim];
     differs |= weight->shape[dim] > 1 && weight->strides[dim] != strides[dim];
   }
-  if (differs) formatted.data = gpu_scratch(call, gpu_numel(weight) * gpu_dtype_size(weight->dtype));
+  if (differs)
+    formatted.data = gpu_scratch(call, gpu_numel(weight) * gpu_dtype_size(weight->dtype));
   return formatted;
 }
 

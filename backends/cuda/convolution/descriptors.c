@@ -33,7 +33,7 @@ descriptor dnn_create(struct builder *builder, cudnnBackendDescriptorType_t type
 }
 
 descriptor dnn_build(struct builder *builder, cudnnBackendDescriptorType_t type,
-                        const struct attribute *attributes) {
+                     const struct attribute *attributes) {
   descriptor made = dnn_create(builder, type);
   for (const struct attribute *a = attributes; a->values && !builder->status; a++) {
     builder->status = dnn.cudnnBackendSetAttribute(made, a->name, a->type, a->count, a->values);
@@ -43,7 +43,7 @@ descriptor dnn_build(struct builder *builder, cudnnBackendDescriptorType_t type,
 }
 
 int64_t dnn_query(struct builder *builder, descriptor of, cudnnBackendAttributeName_t name,
-                     cudnnBackendAttributeType_t type, int64_t most, void *values) {
+                  cudnnBackendAttributeType_t type, int64_t most, void *values) {
   int64_t count = 0;
   if (!builder->status) {
     builder->status = dnn.cudnnBackendGetAttribute(of, name, type, most, &count, values);

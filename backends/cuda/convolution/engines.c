@@ -34,13 +34,10 @@ static bool is_forbidden(cudnnBackendNumericalNote_t note, const cuda_convolutio
   switch (note) {
     case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:
       return problem->dtype == TN_FLOAT32 && !(problem->flags & TN_LAUNCH_ALLOW_TF32);
-    case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC:
-      return problem->flags & TN_LAUNCH_DETERMINISTIC;
+    case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC: return problem->flags & TN_LAUNCH_DETERMINISTIC;
     case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
-    case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION:
-      return true;
-    default:
-      return false;
+    case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION: return true;
+    default: return false;
   }
 }
 
@@ -48,18 +45,21 @@ static bool is_forbidden(cudnnBackendNumericalNote_t note, const cuda_convolutio
 static bool try_candidate(const struct job *job, descriptor candidate, struct engine *engine) {
   struct builder builder = {0};
   descriptor kind = dnn_create(&builder, CUDNN_BACKEND_ENGINE_DESCRIPTOR);
-  dnn_query(&builder, candidate, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &kind);
+  dnn_query(&builder, candidate, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,
+            &kind);
   cudnnBackendNumericalNote_t notes[CUDNN_NUMERICAL_NOTE_TYPE_COUNT];
   int64_t count = dnn_query(&builder, kind, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-                        CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT, notes);
+                            CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT, notes);
   for (int64_t i = 0; i < count; i++) {
     if (is_forbidden(notes[i], job->problem)) builder.status = CUDNN_STATUS_NOT_SUPPORTED;
   }
-  descriptor execution = BUILD(&builder, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR,
-                               PART(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, candidate),
-                               {CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, 1, &job->handle});
+  descriptor execution =
+      BUILD(&builder, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR,
+            PART(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, candidate),
+            {CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, 1, &job->handle});
   int64_t bytes = 0;
-  dnn_query(&builder, execution, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &bytes);
+  dnn_query(&builder, execution, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1,
+            &bytes);
   bool suits = !builder.status && bytes <= MOST_WORKSPACE;
   if (suits) *engine = (struct engine){builder.made[--builder.count], bytes};
   dnn_destroy_all(&builder);
@@ -73,15 +73,16 @@ static int list_engines(const struct job *job, struct engine *engines, int most)
   for (size_t mode = 0; mode < sizeof modes / sizeof *modes && found < most; mode++) {
     struct builder builder = {0};
     descriptor graph = cuda_describe_graph(&builder, job->handle, job->problem);
-    descriptor heuristic = BUILD(&builder, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR,
-                               PART(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph),
-                               {CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, 1, &modes[mode]});
+    descriptor heuristic =
+        BUILD(&builder, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR,
+              PART(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph),
+              {CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, 1, &modes[mode]});
     descriptor candidates[MOST_CANDIDATES];
     for (int i = 0; i < MOST_CANDIDATES; i++) {
       candidates[i] = dnn_create(&builder, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
     }
     int64_t count = dnn_query(&builder, heuristic, CUDNN_ATTR_ENGINEHEUR_RESULTS,
-                        CUDNN_TYPE_BACKEND_DESCRIPTOR, MOST_CANDIDATES, candidates);
+                              CUDNN_TYPE_BACKEND_DESCRIPTOR, MOST_CANDIDATES, candidates);
     for (int64_t i = 0; i < count && found < most; i++) {
       found += try_candidate(job, candidates[i], &engines[found]);
     }
@@ -97,7 +98,8 @@ static void discard(struct engine engine) {
 static cudnnStatus_t run(const struct job *job, struct engine engine, void *workspace) {
   struct builder builder = {.status = dnn.cudnnSetStream(job->handle, job->call->stream)};
   descriptor memory = cuda_describe_memory(&builder, job->data, workspace);
-  if (!builder.status) builder.status = dnn.cudnnBackendExecute(job->handle, engine.execution, memory);
+  if (!builder.status)
+    builder.status = dnn.cudnnBackendExecute(job->handle, engine.execution, memory);
   dnn_destroy_all(&builder);
   return builder.status;
 }
@@ -116,7 +118,8 @@ static double best_lap(const struct job *job, struct engine engine) {
   double best = INFINITY, seconds = 0;
   for (int lap = 0; lap < LAPS && runs; lap++) {
     /* The first run keeps the device busy while the host enqueues the timed one. */
-    runs = !run(job, engine, workspace) && gpu_vendor.event_record(start, stream, ignored) == TN_OK &&
+    runs = !run(job, engine, workspace) &&
+           gpu_vendor.event_record(start, stream, ignored) == TN_OK &&
            !run(job, engine, workspace) && gpu_vendor.event_record(end, stream, ignored) == TN_OK &&
            gpu_vendor.event_synchronize(end, ignored) == TN_OK &&
            gpu_vendor.event_elapsed(start, end, &seconds, ignored) == TN_OK;

@@ -6,7 +6,8 @@
 #include "kernel.h"
 
 /* Declines if cuDNN has no engine that the problem's flags allow. A large problem that keeps coming
- * back waits for the stream once, while a few engines are timed on it, unless it is deterministic. */
+ * back waits for the stream once, while a few engines are timed on it, unless it is deterministic.
+ */
 tn_status cuda_convolve(gpu_call *call, const cuda_convolution *problem,
                         void *const data[CUDA_TENSORS]);
 

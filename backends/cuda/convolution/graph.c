@@ -50,7 +50,7 @@ static const struct operation {
 };
 
 descriptor cuda_describe_graph(struct builder *builder, cudnnHandle_t handle,
-                                 const cuda_convolution *problem) {
+                               const cuda_convolution *problem) {
   const struct operation *names = &operations[problem->unknown];
   descriptor images = describe_tensor(builder, problem, CUDA_IMAGES);
   descriptor weight = describe_tensor(builder, problem, CUDA_WEIGHT);
@@ -72,7 +72,7 @@ descriptor cuda_describe_graph(struct builder *builder, cudnnHandle_t handle,
 descriptor cuda_describe_memory(struct builder *builder, void *const data[CUDA_TENSORS],
                                 void *workspace) {
   return BUILD(builder, CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR,
-            {CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, CUDA_TENSORS, tensor_ids},
-            {CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, CUDA_TENSORS, data},
-            {CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1, &workspace});
+               {CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, CUDA_TENSORS, tensor_ids},
+               {CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, CUDA_TENSORS, data},
+               {CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1, &workspace});
 }

@@ -213,12 +213,12 @@ static tn_status multiply(gpu_call *call, const tn_addmm_args *args, const void 
   const double doubles[] = {args->alpha, beta};
   const float floats[] = {(float)args->alpha, (float)beta};
   bool is_double = output->dtype == TN_FLOAT64;
-  cublasStatus_t result = lt.cublasLtMatmul(
-      plan.handle, &operation, is_double ? (const void *)&doubles[0] : &floats[0], data[A],
-      &plan.layouts[A], data[B], &plan.layouts[B],
-      is_double ? (const void *)&doubles[1] : &floats[1], output->data, &plan.layouts[C],
-      output->data, &plan.layouts[C], &plan.choice.algo, workspace, plan.choice.workspaceSize,
-      call->stream);
+  cublasStatus_t result =
+      lt.cublasLtMatmul(plan.handle, &operation, is_double ? (const void *)&doubles[0] : &floats[0],
+                        data[A], &plan.layouts[A], data[B], &plan.layouts[B],
+                        is_double ? (const void *)&doubles[1] : &floats[1], output->data,
+                        &plan.layouts[C], output->data, &plan.layouts[C], &plan.choice.algo,
+                        workspace, plan.choice.workspaceSize, call->stream);
   if (result == CUBLAS_STATUS_SUCCESS) return TN_OK;
   return gpu_fail(call->launch->message, TN_ERROR_BACKEND, "cublasLtMatmul failed: %s",
                   lt.cublasLtGetStatusString(result));

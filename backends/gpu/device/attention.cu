@@ -32,7 +32,8 @@ struct attender : tiling<T, D, R> {
     }
     if (!p.mask) return product * p.scale;
     const int64_t *strides = p.mask_strides;
-    int64_t at = this->batch * strides[0] + this->head * strides[1] + query * strides[2] + key * strides[3];
+    int64_t at =
+        this->batch * strides[0] + this->head * strides[1] + query * strides[2] + key * strides[3];
     return product * p.scale + widen(as<T>(p.mask)[at]);
   }
 
@@ -66,10 +67,12 @@ KERNEL void attention(const attention_params &p) {
     sync_block();
     typename Block::scores scores;
     block.compare(scores, shared.queries, shared.keys);
-    UNROLL for (int i = 0; i < R; i++) {
+    UNROLL
+    for (int i = 0; i < R; i++) {
       int query = int(block.first) + block.row(i);
       float most = largest.at[i];
-      UNROLL for (int j = 0; j < R; j++) {
+      UNROLL
+      for (int j = 0; j < R; j++) {
         scores[i][j] = block.score(scores[i][j], query, first_key + block.column(j));
         most = greater(most, scores[i][j]);
       }
@@ -77,8 +80,10 @@ KERNEL void attention(const attention_params &p) {
       float origin = most == -infinity<float>() ? 0 : most, shrink = exp(largest.at[i] - origin);
       largest.at[i] = most;
       sums.at[i] *= shrink;
-      UNROLL for (float &output : outputs[i].at) output *= shrink;
-      UNROLL for (int j = 0; j < R; j++) {
+      UNROLL
+      for (float &output : outputs[i].at) output *= shrink;
+      UNROLL
+      for (int j = 0; j < R; j++) {
         float weight = exp(scores[i][j] - origin);
         sums.at[i] += weight;
         shared.weights[block.row(i)][block.column(j)] =
@@ -90,10 +95,12 @@ KERNEL void attention(const attention_params &p) {
     sync_block();
   }
 
-  UNROLL for (int i = 0; i < R; i++) {
+  UNROLL
+  for (int i = 0; i < R; i++) {
     int64_t query = block.first + block.row(i);
     float sum = group_sum(sums.at[i], Block::SIDE), share = 1 / sum;
-    UNROLL for (float &output : outputs[i].at) output = sum == 0 ? 0 : output * share;
+    UNROLL
+    for (float &output : outputs[i].at) output = sum == 0 ? 0 : output * share;
     if (block.x() == 0 && query < p.query.length) {
       p.logsumexp[block.first_query + query] = sum == 0 ? 0 : largest.at[i] + log(sum);
     }
@@ -125,14 +132,17 @@ KERNEL void attention_backward(const attention_params &p) {
     return query < p.query.length ? values[block.first_query + query] : 0;
   };
   if constexpr (!OWNS_KEYS) {
-    UNROLL for (int i = 0; i < R; i++) {
+    UNROLL
+    for (int i = 0; i < R; i++) {
       int64_t query = block.first + block.row(i);
       auto output = block.read(p.output, query), grad = block.read(p.grad_output, query);
       float sum = 0;
-      UNROLL for (int c = 0; c < Block::RUN; c++) sum += output.at[c] * grad.at[c];
+      UNROLL
+      for (int c = 0; c < Block::RUN; c++) sum += output.at[c] * grad.at[c];
       overlap[i] = group_sum(sum, Block::SIDE);
       logsumexp[i] = of_query(p.logsumexp, query);
-      if (block.x() == 0 && query < p.query.length) p.overlap[block.first_query + query] = overlap[i];
+      if (block.x() == 0 && query < p.query.length)
+        p.overlap[block.first_query + query] = overlap[i];
     }
   }
 
@@ -142,7 +152,8 @@ KERNEL void attention_backward(const attention_params &p) {
     block.load(shared.matchers, OWNS_KEYS ? p.query : p.key, first);
     block.load(shared.carriers, OWNS_KEYS ? p.grad_output : p.value, first);
     if constexpr (OWNS_KEYS) {
-      UNROLL for (int j = 0; j < R; j++) {
+      UNROLL
+      for (int j = 0; j < R; j++) {
         logsumexp[j] = of_query(p.logsumexp, first + block.column(j));
         overlap[j] = of_query(p.overlap, first + block.column(j));
       }
@@ -151,8 +162,10 @@ KERNEL void attention_backward(const attention_params &p) {
     typename Block::scores products, grad_probabilities;
     block.compare(products, shared.own_matchers, shared.matchers);
     block.compare(grad_probabilities, shared.own_carriers, shared.carriers);
-    UNROLL for (int i = 0; i < R; i++) {
-      UNROLL for (int j = 0; j < R; j++) {
+    UNROLL
+    for (int i = 0; i < R; i++) {
+      UNROLL
+      for (int j = 0; j < R; j++) {
         int own = int(block.first) + block.row(i), other = first + block.column(j);
         int query = OWNS_KEYS ? other : own, key = OWNS_KEYS ? own : other, at = OWNS_KEYS ? j : i;
         float probability = exp(block.score(products[i][j], query, key) - logsumexp[at]);

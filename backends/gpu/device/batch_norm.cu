@@ -31,7 +31,8 @@ KERNEL void batch_norm_statistics(const batch_norm_params &p) {
   auto terms = [&](channel_run run, auto add) {
     auto values = load_wide<N>(x + run.offset, run.left);
     auto firsts = load_wide<N>(x + run.channel * p.channels.inner, run.left, run.channel_step);
-    FOR_EACH_PLACE(i, INTERLEAVED ? N : run.left) add(i, {1, values.at[i] - origin(firsts.at[i]), 0});
+    FOR_EACH_PLACE (i, INTERLEAVED ? N : run.left)
+      add(i, {1, values.at[i] - origin(firsts.at[i]), 0});
   };
   sum_channels<moments<W>, N, INTERLEAVED>(p.channels, terms, [&](int64_t channel, moments<W> all) {
     W count = W(p.channels.outer * p.channels.inner), momentum = W(p.momentum);
@@ -49,7 +50,7 @@ KERNEL void batch_norm_statistics(const batch_norm_params &p) {
 
 template <class W>
 KERNEL void batch_norm_running_statistics(const batch_norm_params &p) {
-  FOR_EACH_ITEM(channel, p.channels.count.value) {
+  FOR_EACH_ITEM (channel, p.channels.count.value) {
     as<W>(p.mean)[channel] = as<W>(p.running_mean)[channel];
     as<W>(p.rstd)[channel] = 1 / sqrt(as<W>(p.running_var)[channel] + W(p.eps));
   }
@@ -59,12 +60,13 @@ template <class T>
 KERNEL void batch_norm(const batch_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
-  FOR_EACH_ITEM(item, p.channels.run_count) {
+  FOR_EACH_ITEM (item, p.channels.run_count) {
     channel_run run = locate_run<N>(p.channels, item);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
     auto mean = of_channels<N, W>(p.mean, run), rstd = of_channels<N, W>(p.rstd, run);
     auto weight = of_channels<N, W>(p.weight, run, 1), bias = of_channels<N, W>(p.bias, run);
-    UNROLL for (int i = 0; i < N; i++) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
       x.at[i] = (x.at[i] - mean.at[i]) * rstd.at[i] * weight.at[i] + bias.at[i];
     }
     store_narrow<N>(as<T>(p.result) + run.offset, run.left, x);
@@ -79,7 +81,7 @@ KERNEL void batch_norm_parameter_gradients(const batch_norm_params &p) {
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
     auto mean = of_channels<N, W>(p.mean, run);
-    FOR_EACH_PLACE(i, INTERLEAVED ? N : run.left) {
+    FOR_EACH_PLACE (i, INTERLEAVED ? N : run.left) {
       add(i, {grad.at[i], grad.at[i] * (x.at[i] - mean.at[i])});
     }
   };
@@ -96,19 +98,22 @@ KERNEL void batch_norm_input_gradient(const batch_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
   W share = 1 / W(p.channels.outer * p.channels.inner);
-  FOR_EACH_ITEM(item, p.channels.run_count) {
+  FOR_EACH_ITEM (item, p.channels.run_count) {
     channel_run run = locate_run<N>(p.channels, item);
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto rstd = of_channels<N, W>(p.rstd, run), weight = of_channels<N, W>(p.weight, run, 1);
     if (p.training) {
       auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
       auto mean = of_channels<N, W>(p.mean, run);
-      auto level = of_channels<N, W>(p.grad_bias, run), slope = of_channels<N, W>(p.grad_weight, run);
-      UNROLL for (int i = 0; i < N; i++) {
+      auto level = of_channels<N, W>(p.grad_bias, run),
+           slope = of_channels<N, W>(p.grad_weight, run);
+      UNROLL
+      for (int i = 0; i < N; i++) {
         grad.at[i] -= (level.at[i] + (x.at[i] - mean.at[i]) * rstd.at[i] * slope.at[i]) * share;
       }
     }
-    UNROLL for (int i = 0; i < N; i++) grad.at[i] *= rstd.at[i] * weight.at[i];
+    UNROLL
+    for (int i = 0; i < N; i++) grad.at[i] *= rstd.at[i] * weight.at[i];
     store_narrow<N>(as<T>(p.result) + run.offset, run.left, grad);
   }
 }

@@ -26,10 +26,12 @@ DEVICE Sum total_in_block(Sum (&sums)[WIDTH], int abreast) {
   SHARED Sum of_warp[THREADS / LANES][GPU_MOST_ABREAST * WIDTH];
   int lane = thread_index() % LANES;
   for (int mask = abreast; mask < LANES; mask *= 2) {
-    UNROLL for (Sum &sum : sums) sum = sum + shuffle_xor(sum, mask);
+    UNROLL
+    for (Sum &sum : sums) sum = sum + shuffle_xor(sum, mask);
   }
   if (lane < abreast) {
-    UNROLL for (int i = 0; i < WIDTH; i++) of_warp[thread_index() / LANES][lane * WIDTH + i] = sums[i];
+    UNROLL
+    for (int i = 0; i < WIDTH; i++) of_warp[thread_index() / LANES][lane * WIDTH + i] = sums[i];
   }
   sync_block();
   Sum total = {};
@@ -39,8 +41,8 @@ DEVICE Sum total_in_block(Sum (&sums)[WIDTH], int abreast) {
   return total;
 }
 
-/* terms(run, add) calls add(i, Sum) for each place of a run. finish(channel, Sum) is called once for
- * each channel. */
+/* terms(run, add) calls add(i, Sum) for each place of a run. finish(channel, Sum) is called once
+ * for each channel. */
 template <class Sum, int N, bool INTERLEAVED, class Terms, class Finish>
 DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finish) {
   constexpr int WIDTH = INTERLEAVED ? N : 1; /* the channels that a thread has */
@@ -51,14 +53,16 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
 
   Sum sums[WIDTH] = {};
   auto add = [&](int i, Sum term) { sums[i % WIDTH] = sums[i % WIDTH] + term; };
-  _Pragma("unroll 2") for (int64_t item = block_index_y() * depth + layer;
-                           item < items && channel < count; item += channels.slices * depth) {
+  UNROLL_TWICE
+  for (int64_t item = block_index_y() * depth + layer; item < items && channel < count;
+       item += channels.slices * depth) {
     if constexpr (INTERLEAVED) {
       terms(channel_run{item, item * count + channel, count - channel, channel, 1}, add);
     } else {
       auto [image, run] = divide(item, channels.runs_in_row);
       int64_t row = image * count + channel, column = run * N;
-      terms(channel_run{row, row * channels.inner + column, channels.inner - column, channel, 0}, add);
+      terms(channel_run{row, row * channels.inner + column, channels.inner - column, channel, 0},
+            add);
     }
   }
   Sum total = total_in_block(sums, abreast);
@@ -69,9 +73,11 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
     Sum *partial_sums = as<Sum>(channels.partial_sums);
     if (owns) partial_sums[block_index_y() * count + own] = total;
     if (!is_last_block(channels.tickets + block_index(), channels.slices)) return;
-    UNROLL for (Sum &sum : sums) sum = {};
+    UNROLL
+    for (Sum &sum : sums) sum = {};
     for (int slice = layer; slice < channels.slices; slice += depth) {
-      UNROLL for (int i = 0; i < WIDTH; i++) {
+      UNROLL
+      for (int i = 0; i < WIDTH; i++) {
         if (channel + i < count) add(i, partial_sums[slice * count + channel + i]);
       }
     }

@@ -41,10 +41,11 @@ KERNEL void cross_entropy(const cross_entropy_params &p) {
     auto [largest, sum] = sum_exponentials(row, x, 1);
     W log_sum = log(sum), of_all_classes = 0;
     if (smoothing != 0) {
-      FOR_EACH_RUN(column, left, row) {
+      FOR_EACH_RUN (column, left, row) {
         auto run = load_wide<N>(x + column, left);
         auto weights = load_optional<N>(p.weight, column, left, W(1));
-        FOR_EACH_PLACE(i, left) of_all_classes += weights.at[i] * (log_sum - (run.at[i] - largest));
+        FOR_EACH_PLACE (i, left)
+          of_all_classes += weights.at[i] * (log_sum - (run.at[i] - largest));
       }
       of_all_classes = row.sum(of_all_classes);
     }
@@ -75,25 +76,27 @@ KERNEL void cross_entropy_backward(const cross_entropy_params &p) {
   for_each_row(p.rows, [&](row_share row) {
     W all_weights = 0;
     if (smoothing != 0) {
-      FOR_EACH_RUN(column, left, row) {
+      FOR_EACH_RUN (column, left, row) {
         auto weights = load_optional<N>(p.weight, column, left, W(1));
-        FOR_EACH_PLACE(i, left) all_weights += weights.at[i];
+        FOR_EACH_PLACE (i, left) all_weights += weights.at[i];
       }
       all_weights = row.sum(all_weights);
     }
     int64_t target = p.target[row.index], start = row.index * p.rows.length;
     bool is_counted = counts(p, target);
-    W largest = as<W>(p.statistics)[2 * row.index], log_sum = as<W>(p.statistics)[2 * row.index + 1];
+    W largest = as<W>(p.statistics)[2 * row.index],
+      log_sum = as<W>(p.statistics)[2 * row.index + 1];
     W grad = as<W>(p.loss)[p.reduces ? 0 : row.index];
     if (p.averages) grad /= *as<W>(p.total_weight);
     W target_share = is_counted ? grad * (1 - smoothing) * class_weight<W>(p, target) : 0;
     W even_share = smoothing != 0 ? grad * smoothing / W(p.rows.length) : 0;
     W all_shares = target_share + even_share * all_weights;
 
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto run = load_wide<N>(as<T>(p.input) + start + column, left);
       auto weights = load_optional<N>(smoothing != 0 ? p.weight : nullptr, column, left, W(1));
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         W share = (column + i == target ? target_share : 0) + even_share * weights.at[i];
         run.at[i] = is_counted ? exp(run.at[i] - largest - log_sum) * all_shares - share : 0;
       }

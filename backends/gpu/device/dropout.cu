@@ -7,12 +7,13 @@ template <class T>
 KERNEL void dropout(const dropout_params &p) {
   using W = wide<T>;
   constexpr int N = 4;
-  FOR_EACH_ITEM(block, (p.length + N - 1) / N) {
+  FOR_EACH_ITEM (block, (p.length + N - 1) / N) {
     int64_t at = block * N, left = p.length - at;
     auto values = load_wide<N>(as<T>(p.input) + at, left);
     auto words = philox(draw_of(p.state), block);
     pack<bool, N> kept;
-    UNROLL for (int i = 0; i < N; i++) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
       kept.at[i] = uniform_from(words.at[i]) >= p.p;
       values.at[i] *= kept.at[i] ? W(p.boost) : W(0);
     }

@@ -13,16 +13,16 @@ KERNEL void layer_norm(const layer_norm_params &p) {
     int64_t start = row.index * p.rows.length;
     const T *x = as<T>(p.input) + start;
     W rough = 0;
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto run = load_wide<N>(x + column, left);
-      FOR_EACH_PLACE(i, left) rough += run.at[i];
+      FOR_EACH_PLACE (i, left) rough += run.at[i];
     }
     rough = row.sum(rough) / width;
 
     sum_pair<W> sums = {};
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto run = load_wide<N>(x + column, left);
-      FOR_EACH_PLACE(i, left) {
+      FOR_EACH_PLACE (i, left) {
         W deviation = run.at[i] - rough;
         sums = sums + sum_pair<W>{deviation, deviation * deviation};
       }
@@ -36,11 +36,12 @@ KERNEL void layer_norm(const layer_norm_params &p) {
       as<W>(p.rstd)[row.index] = rstd;
     }
 
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto run = load_wide<N>(x + column, left);
       auto weight = load_optional<N>(p.weight, column, left, W(1));
       auto bias = load_optional<N>(p.bias, column, left, W(0));
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         run.at[i] = (run.at[i] - rough - correction) * rstd * weight.at[i] + bias.at[i];
       }
       store_narrow<N>(as<T>(p.result) + start + column, left, run);
@@ -48,7 +49,8 @@ KERNEL void layer_norm(const layer_norm_params &p) {
   });
 }
 
-/* With g the weighted gradient and n the normalised input: rstd * (g - mean(g) - n * mean(g * n)). */
+/* With g the weighted gradient and n the normalised input: rstd * (g - mean(g) - n * mean(g * n)).
+ */
 template <class T>
 KERNEL void layer_norm_input_gradient(const layer_norm_params &p) {
   using W = wide<T>;
@@ -61,21 +63,23 @@ KERNEL void layer_norm_input_gradient(const layer_norm_params &p) {
       g = load_wide<N>(as<T>(p.grad_output) + start + column, left);
       n = load_wide<N>(as<T>(p.input) + start + column, left);
       auto weight = load_optional<N>(p.weight, column, left, W(1));
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         g.at[i] *= weight.at[i];
         n.at[i] = (n.at[i] - mean) * rstd;
       }
     };
     sum_pair<W> sums = {};
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       load(column, left);
-      FOR_EACH_PLACE(i, left) sums = sums + sum_pair<W>{g.at[i], g.at[i] * n.at[i]};
+      FOR_EACH_PLACE (i, left) sums = sums + sum_pair<W>{g.at[i], g.at[i] * n.at[i]};
     }
     sums = row.sum(sums);
     W level = sums.first / W(p.rows.length), slope = sums.second / W(p.rows.length);
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       load(column, left);
-      UNROLL for (int i = 0; i < N; i++) g.at[i] = rstd * (g.at[i] - level - n.at[i] * slope);
+      UNROLL
+      for (int i = 0; i < N; i++) g.at[i] = rstd * (g.at[i] - level - n.at[i] * slope);
       store_narrow<N>(as<T>(p.result) + start + column, left, g);
     }
   });
@@ -89,7 +93,8 @@ KERNEL void layer_norm_parameter_gradients(const layer_norm_params &p) {
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
     W mean = as<W>(p.mean)[run.row], rstd = as<W>(p.rstd)[run.row];
-    UNROLL for (int i = 0; i < N; i++) add(i, {grad.at[i], grad.at[i] * (x.at[i] - mean) * rstd});
+    UNROLL
+    for (int i = 0; i < N; i++) add(i, {grad.at[i], grad.at[i] * (x.at[i] - mean) * rstd});
   };
   sum_channels<sum_pair<W>, N, true>(p.columns, terms, [&](int64_t column, sum_pair<W> sums) {
     if (p.grad_bias) as<W>(p.grad_bias)[column] = sums.first;

@@ -5,7 +5,8 @@
 DEVICE int tensor_of_block(const step_params &p) {
   int tensor = 0;
   for (int leap = STEP_MOST_TENSORS / 2; leap > 0; leap /= 2) {
-    if (tensor + leap < p.tensor_count && p.first_blocks[tensor + leap] <= block_index()) tensor += leap;
+    if (tensor + leap < p.tensor_count && p.first_blocks[tensor + leap] <= block_index())
+      tensor += leap;
   }
   return tensor;
 }
@@ -25,8 +26,12 @@ struct step_run {
   void *const *lists;
   int64_t at, left;
 
-  DEVICE bool has(int list) const { return lists[list]; }
-  DEVICE auto load(int list) const { return load_wide<N>(as<T>(lists[list]) + at, left); }
+  DEVICE bool has(int list) const {
+    return lists[list];
+  }
+  DEVICE auto load(int list) const {
+    return load_wide<N>(as<T>(lists[list]) + at, left);
+  }
   DEVICE void store(int list, pack<wide<T>, N> values) const {
     store_narrow<N>(as<T>(lists[list]) + at, left, values);
   }
@@ -44,7 +49,8 @@ DEVICE void update_chunk(const step_params &p, int tensor, wide<T> decay, Update
   for (int64_t at = start + thread_index() * N; at < end; at += THREADS * N) {
     step_run<T> run = {p.tensors[tensor].lists, at, end - at};
     auto params = run.load(STEP_PARAM), grads = run.load(STEP_GRAD);
-    UNROLL for (int i = 0; i < N; i++) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
       grads.at[i] *= factor;
       if (decay != 0) grads.at[i] += decay * params.at[i];
     }
@@ -62,13 +68,15 @@ KERNEL void sgd_step(const step_params &p) {
   update_chunk<T>(p, tensor_of_block(p), W(setting(p, 3)), [&](step_run<T> run, W *param, W *g) {
     if (run.has(STEP_VELOCITY)) {
       auto v = run.load(STEP_VELOCITY);
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         v.at[i] = p.first_step ? g[i] : momentum * v.at[i] + undamped * g[i];
         g[i] = p.nesterov ? g[i] + momentum * v.at[i] : v.at[i];
       }
       run.store(STEP_VELOCITY, v);
     }
-    UNROLL for (int i = 0; i < N; i++) param[i] -= lr * g[i];
+    UNROLL
+    for (int i = 0; i < N; i++) param[i] -= lr * g[i];
   });
 }
 
@@ -109,7 +117,8 @@ KERNEL void adam_step(const step_params &p) {
   W shrink = W(p.decoupled ? 1 - lr * decay : 1);
   update_chunk<T>(p, tensor, W(p.decoupled ? 0 : decay), [&](step_run<T> run, W *param, W *g) {
     auto m = run.load(STEP_VELOCITY), v = run.load(STEP_SQUARE);
-    UNROLL for (int i = 0; i < N; i++) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
       m.at[i] += rate1 * (g[i] - m.at[i]);
       v.at[i] = kept2 * v.at[i] + rate2 * g[i] * g[i];
     }
@@ -117,12 +126,14 @@ KERNEL void adam_step(const step_params &p) {
     run.store(STEP_SQUARE, v);
     if (run.has(STEP_MAX_SQUARE)) {
       auto most = run.load(STEP_MAX_SQUARE);
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         if (most.at[i] > v.at[i] || most.at[i] != most.at[i]) v.at[i] = most.at[i];
       }
       run.store(STEP_MAX_SQUARE, v);
     }
-    UNROLL for (int i = 0; i < N; i++) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
       param[i] = param[i] * shrink - pace * m.at[i] / (sqrt(v.at[i]) * boost + eps);
     }
   });

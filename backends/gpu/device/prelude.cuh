@@ -29,6 +29,7 @@
 #define KERNEL DEVICE
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define UNROLL_TWICE _Pragma("unroll 2")
 
 /* Shares the items 0 to count - 1 among the grid's threads, or among its blocks. */
 #define FOR_EACH_ITEM(item, count)                                                       \

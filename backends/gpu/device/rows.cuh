@@ -11,7 +11,9 @@ struct row_share {
   int64_t index, length;
   int member, team;
 
-  DEVICE bool leads() const { return length > 0 && member == 0; }
+  DEVICE bool leads() const {
+    return length > 0 && member == 0;
+  }
 
   template <class T>
   DEVICE T sum(T value) const {
@@ -31,7 +33,7 @@ DEVICE void for_each_row(const gpu_rows &rows, Visit visit) {
 }
 
 /* Visits the thread's runs of a row: each starts at `column`, `left` before the end. */
-#define FOR_EACH_RUN(column, left, row)                                            \
+#define FOR_EACH_RUN(column, left, row)                                           \
   for (int64_t column = (row).member * N, left = (row).length - column; left > 0; \
        column += (row).team * N, left -= (row).team * N)
 
@@ -46,14 +48,15 @@ DEVICE exponentials<wide<T>> sum_exponentials(const row_share &row, const T *x, 
   using W = wide<T>;
   constexpr int N = pack_size<T>;
   W largest = -infinity<W>(), sum = 0;
-  FOR_EACH_RUN(column, left, row) {
+  FOR_EACH_RUN (column, left, row) {
     auto run = load_wide<N>(x + column * stride, left, stride);
-    UNROLL for (W value : run.at) largest = greater(largest, value);
+    UNROLL
+    for (W value : run.at) largest = greater(largest, value);
   }
   largest = group_reduce(largest, row.team, [](W a, W b) { return greater(a, b); });
-  FOR_EACH_RUN(column, left, row) {
+  FOR_EACH_RUN (column, left, row) {
     auto run = load_wide<N>(x + column * stride, left, stride);
-    FOR_EACH_PLACE(i, left) sum += exp(run.at[i] - largest);
+    FOR_EACH_PLACE (i, left) sum += exp(run.at[i] - largest);
   }
   return {largest, row.sum(sum)};
 }

@@ -1,10 +1,11 @@
 /* A thread of a fused kernel works on runs: up to N elements, computed in the wide type. */
 #pragma once
 
-#define ROLLED _Pragma("unroll 1")
-
 /* Visits the places of a run that has `left` elements before its row ends. N must be in scope. */
-#define FOR_EACH_PLACE(i, left) UNROLL for (int i = 0; i < N; i++) if (i < (left))
+#define FOR_EACH_PLACE(i, left) \
+  UNROLL                        \
+  for (int i = 0; i < N; i++)   \
+    if (i < (left))
 
 /* Parameters are shared with C, where they have no element type. */
 template <class T>
@@ -26,21 +27,24 @@ template <int N, class T>
 DEVICE pack<wide<T>, N> load_wide(const T *from, int64_t left, int64_t stride = 1) {
   pack<T, N> run = load_run<N>(from, stride, left);
   pack<wide<T>, N> values;
-  UNROLL for (int i = 0; i < N; i++) values.at[i] = widen(run.at[i]);
+  UNROLL
+  for (int i = 0; i < N; i++) values.at[i] = widen(run.at[i]);
   return values;
 }
 
 template <int N, class T>
 DEVICE void store_narrow(T *to, int64_t left, pack<wide<T>, N> values, int64_t stride = 1) {
   pack<T, N> run;
-  UNROLL for (int i = 0; i < N; i++) run.at[i] = convert<T>(values.at[i]);
+  UNROLL
+  for (int i = 0; i < N; i++) run.at[i] = convert<T>(values.at[i]);
   store_run<N>(to, stride, left, run);
 }
 
 template <int N, class W>
 DEVICE pack<W, N> repeated(W value) {
   pack<W, N> values;
-  UNROLL for (int i = 0; i < N; i++) values.at[i] = value;
+  UNROLL
+  for (int i = 0; i < N; i++) values.at[i] = value;
   return values;
 }
 

@@ -15,9 +15,10 @@ KERNEL void softmax(const softmax_params &p) {
     const T *x = as<T>(p.values) + start;
     auto [largest, sum] = sum_exponentials(row, x, stride);
     W log_sum = log(sum), share = 1 / sum;
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto run = load_wide<N>(x + column * stride, left, stride);
-      UNROLL for (W &value : run.at) {
+      UNROLL
+      for (W &value : run.at) {
         value = p.logarithmic ? value - largest - log_sum : exp(value - largest) * share;
       }
       store_narrow<N>(as<T>(p.result) + start + column * stride, left, run, stride);
@@ -33,16 +34,17 @@ KERNEL void softmax_backward(const softmax_params &p) {
     int64_t start = start_of(p, row), stride = p.inner.value;
     const T *output = as<T>(p.values) + start, *grad_output = as<T>(p.grad_output) + start;
     W sum = 0;
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto grad = load_wide<N>(grad_output + column * stride, left, stride);
       auto y = load_wide<N>(output + column * stride, left, stride);
-      FOR_EACH_PLACE(i, left) sum += p.logarithmic ? grad.at[i] : grad.at[i] * y.at[i];
+      FOR_EACH_PLACE (i, left) sum += p.logarithmic ? grad.at[i] : grad.at[i] * y.at[i];
     }
     sum = row.sum(sum);
-    FOR_EACH_RUN(column, left, row) {
+    FOR_EACH_RUN (column, left, row) {
       auto grad = load_wide<N>(grad_output + column * stride, left, stride);
       auto y = load_wide<N>(output + column * stride, left, stride);
-      UNROLL for (int i = 0; i < N; i++) {
+      UNROLL
+      for (int i = 0; i < N; i++) {
         grad.at[i] = p.logarithmic ? grad.at[i] - exp(y.at[i]) * sum : y.at[i] * (grad.at[i] - sum);
       }
       store_narrow<N>(as<T>(p.result) + start + column * stride, left, grad, stride);

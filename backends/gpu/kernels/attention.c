@@ -25,7 +25,8 @@ static struct tiling tiling_for(const gpu_call *call, const struct pass *pass,
   int64_t length = gpu_max(query->shape[2], value->shape[2]);
   if (query->dtype == TN_FLOAT64 || width > WIDEST || length > LONGEST) return (struct tiling){0};
   for (int rows_each = MOST_ROWS_EACH; rows_each > 0; rows_each /= 2) {
-    int64_t rows = (int64_t)ATTENTION_SIDE * rows_each, blocks = heads * gpu_divide_up(length, rows);
+    int64_t rows = (int64_t)ATTENTION_SIDE * rows_each,
+            blocks = heads * gpu_divide_up(length, rows);
     int64_t bytes = rows * (int64_t)sizeof(float) *
                     (pass->feature_tiles * (width + ATTENTION_PADDING) +
                      pass->score_tiles * (rows + ATTENTION_PADDING));
@@ -44,11 +45,11 @@ static attention_operand heads_of(const tn_operand *operand) {
 }
 
 /* Both kernels' arguments have these fields. */
-#define PROBLEM(args)                                                                       \
-  .query = heads_of((args)->query), .key = heads_of((args)->key),                           \
-  .value = heads_of((args)->value), .output = heads_of((args)->output),                     \
-  .logsumexp = (args)->logsumexp->data, .heads = gpu_divisor_of((args)->query->shape[1]),   \
-  .state = gpu_control_of((args)->state), .scale = (float)(args)->scale,                    \
+#define PROBLEM(args)                                                                           \
+  .query = heads_of((args)->query), .key = heads_of((args)->key),                               \
+  .value = heads_of((args)->value), .output = heads_of((args)->output),                         \
+  .logsumexp = (args)->logsumexp->data, .heads = gpu_divisor_of((args)->query->shape[1]),       \
+  .state = gpu_control_of((args)->state), .scale = (float)(args)->scale,                        \
   .dropout_p = (float)(args)->dropout_p, .dropout_boost = (float)(1 / (1 - (args)->dropout_p)), \
   .causal = (int32_t)(args)->causal
 

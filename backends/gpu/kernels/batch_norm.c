@@ -47,7 +47,8 @@ static tn_status forward(gpu_call *call, const void *arguments) {
 
 /* The input's gradient needs both of the parameters', whether or not they are asked for. */
 static void *room_for(gpu_call *call, const tn_operand *gradient, const tn_operand *like) {
-  return gradient ? gradient->data : gpu_scratch(call, like->shape[0] * gpu_dtype_size(like->dtype));
+  return gradient ? gradient->data
+                  : gpu_scratch(call, like->shape[0] * gpu_dtype_size(like->dtype));
 }
 
 static tn_status backward(gpu_call *call, const void *arguments) {

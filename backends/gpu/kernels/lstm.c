@@ -23,8 +23,8 @@ struct matrix {
 static struct layer layer_of(gpu_call *call, const tn_operand *input, const tn_operand *weight_hh,
                              bool reverse) {
   const int64_t *shape = input->shape;
-  return (struct layer){
-      call, gpu_wide_dtype(input->dtype), shape[0], shape[1], weight_hh->shape[1], reverse};
+  return (struct layer){call,     gpu_wide_dtype(input->dtype), shape[0],
+                        shape[1], weight_hh->shape[1],          reverse};
 }
 
 static struct matrix matrix_at(void *data, int64_t rows, int64_t columns) {
@@ -49,7 +49,8 @@ static struct matrix new_matrix(const struct layer *layer, int64_t rows, int64_t
 /* The rows of a whole sequence's matrix that belong to the step taken at this turn. */
 static struct matrix at_turn(const struct layer *layer, struct matrix all, int64_t turn) {
   int64_t step = layer->reverse ? layer->steps - 1 - turn : turn, columns = all.shape[2];
-  return matrix_at(all.data + bytes_of(layer, step * layer->batch * columns), layer->batch, columns);
+  return matrix_at(all.data + bytes_of(layer, step * layer->batch * columns), layer->batch,
+                   columns);
 }
 
 static void multiply(const struct layer *layer, struct matrix output, struct matrix left,
@@ -203,18 +204,18 @@ static void unwind(const struct layer *layer, const tn_lstm_backward_args *args,
   struct matrix grad_cell = room_for(layer, args->grad_c_0);
 
   for (int64_t turn = layer->steps - 1; turn >= 0 && layer->call->status == TN_OK; turn--) {
-    take_step(layer, &recurrence, later_grad_gates,
-              &(lstm_params){
-                  .product = grad_h_n.data,
-                  .gates = at_turn(layer, gates, turn).data,
-                  .cell = at_turn(layer, cells, turn).data,
-                  .previous_cell = turn ? at_turn(layer, cells, turn - 1).data : c_0.data,
-                  .previous_output = turn ? at_turn(layer, outputs, turn - 1).data : h_0.data,
-                  .grad_gates = at_turn(layer, grad_gates, turn).data,
-                  .grad_cell = grad_cell.data,
-                  .previous_output_copy = at_turn(layer, previous, turn).data,
-                  .grad_output = at_turn(layer, grads, turn).data,
-                  .later_grad_cell = later_grad_cell.data});
+    take_step(
+        layer, &recurrence, later_grad_gates,
+        &(lstm_params){.product = grad_h_n.data,
+                       .gates = at_turn(layer, gates, turn).data,
+                       .cell = at_turn(layer, cells, turn).data,
+                       .previous_cell = turn ? at_turn(layer, cells, turn - 1).data : c_0.data,
+                       .previous_output = turn ? at_turn(layer, outputs, turn - 1).data : h_0.data,
+                       .grad_gates = at_turn(layer, grad_gates, turn).data,
+                       .grad_cell = grad_cell.data,
+                       .previous_output_copy = at_turn(layer, previous, turn).data,
+                       .grad_output = at_turn(layer, grads, turn).data,
+                       .later_grad_cell = later_grad_cell.data});
     later_grad_gates = at_turn(layer, grad_gates, turn);
     later_grad_cell = grad_cell;
   }

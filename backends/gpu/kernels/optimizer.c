@@ -9,7 +9,7 @@ typedef const tn_operand *const *operand_list;
 #define LIST(args, name) ((args)->name##_count ? (args)->name : NULL)
 
 /* Both kernels' arguments have these fields. */
-#define SETTINGS(args)                                                                  \
+#define SETTINGS(args)                                                                      \
   .settings = gpu_control_of((args)->settings), .grad_scale = gpu_data((args)->grad_scale), \
   .found_inf = gpu_data((args)->found_inf), .maximize = (int32_t)(args)->maximize
 
@@ -46,9 +46,9 @@ static tn_status adam_step(gpu_call *call, const void *arguments) {
   static const gpu_program program = {"optimizer.cu", "step_params", "adam_step<%t>"};
   const tn_adam_step_args *args = arguments;
   step_params params = {SETTINGS(args), .decoupled = (int32_t)args->decoupled};
-  const operand_list lists[STEP_LISTS] = {args->params,      args->grads,
-                                          args->exp_avgs,    args->exp_avg_sqs,
-                                          LIST(args, max_exp_avg_sqs), args->steps};
+  const operand_list lists[STEP_LISTS] = {
+      args->params, args->grads, args->exp_avgs, args->exp_avg_sqs, LIST(args, max_exp_avg_sqs),
+      args->steps};
   return step(call, &program, &params, lists, args->params_count);
 }
 
