@@ -52,3 +52,5 @@ endfunction()
 add_compile_tests(elementwise "elementwise" elementwise.cu)
 add_compile_tests(required "reductions indexing products random"
   reduction.cu scan.cu sort.cu indexing.cu matmul.cu random.cu)
+add_compile_tests(fused "normalizations layers sequences" softmax.cu cross_entropy.cu layer_norm.cu
+  batch_norm.cu pooling.cu dropout.cu optimizer.cu attention.cu lstm.cu)

@@ -113,12 +113,61 @@ static void random_numbers(void) {
   run("random_integer", &(tn_random_integer_args){OPERAND(TN_INT64, 9, 1, 1), state, 0, 7});
 }
 
+static void normalizations(void) {
+  const tn_operand *x = OPERAND(next_dtype(KERNEL_SOFTMAX), 2, 3, 5),
+                   *wide = OPERAND(TN_FLOAT32, 3, 1, 1);
+  run("softmax", &(tn_softmax_args){x, x});
+  run("softmax_backward", &(tn_softmax_backward_args){x, x, x});
+  run("cross_entropy", &(tn_cross_entropy_args){wide, wide, wide, .input = x, .target = x});
+  run("cross_entropy_backward",
+      &(tn_cross_entropy_backward_args){x, wide, wide, wide, .input = x, .target = x});
+  run("layer_norm", &(tn_layer_norm_args){x, wide, wide, .input = x});
+  run("layer_norm_backward", &(tn_layer_norm_backward_args){x, wide, wide, x, x, wide, wide, wide});
+  for (int training = 0; training < 2; training++) {
+    run("batch_norm", &(tn_batch_norm_args){x, wide, wide, wide, wide, x, .training = training});
+  }
+  run("batch_norm_backward",
+      &(tn_batch_norm_backward_args){x, wide, wide, x, x, wide, wide, wide, true});
+}
+
+static void layers(void) {
+  const tn_operand *x = OPERAND(next_dtype(KERNEL_MAX_POOL), 2, 3, 5),
+                   *state = OPERAND(TN_INT64, 2, 1, 1);
+  const int64_t one[] = {1};
+  run("max_pool", &(tn_max_pool_args){x, x, x, one, 1, one, 1, one, 1, one, 1});
+  run("max_pool_backward", &(tn_max_pool_backward_args){x, x, x, one, 1, one, 1, one, 1, one, 1});
+  run("avg_pool", &(tn_avg_pool_args){x, x, one, 1, one, 1, one, 1, true, 0});
+  run("avg_pool_backward", &(tn_avg_pool_backward_args){x, x, one, 1, one, 1, one, 1, true, 0});
+  run("dropout", &(tn_dropout_args){x, x, x, state, 0.5});
+  run("sgd_step", &(tn_sgd_step_args){&x, 1, &x, 1, .settings = state});
+  run("adam_step",
+      &(tn_adam_step_args){&x, 1, &x, 1, &x, 1, &x, 1, NULL, 0, &x, 1, .settings = state});
+}
+
+static void sequences(void) {
+  const tn_operand *h = &(const tn_operand){
+      memory, (int64_t[]){2, 2, 64, 32}, (int64_t[]){4096, 2048, 32, 1}, 4, .dtype = TN_BFLOAT16};
+  run("attention", &(tn_attention_args){h, h, h, h, h, h, h, 1, true, 0.5});
+  run("attention_backward", &(tn_attention_backward_args){h, h, h, h, h, h, h, h, h, .scale = 1});
+  const tn_operand *x = OPERAND(TN_FLOAT32, 2, 4, 4);
+  run("lstm", &(tn_lstm_args){x, x, x, x, x, x, x, x, x, x, false});
+  run("lstm_backward",
+      &(tn_lstm_backward_args){x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, false});
+}
+
 static const struct {
   const char *name;
   void (*exercise)(void);
 } parts[] = {
-    {"one", one_program},   {"elementwise", elementwise}, {"reductions", reductions},
-    {"indexing", indexing}, {"products", products},       {"random", random_numbers},
+    {"one", one_program},
+    {"elementwise", elementwise},
+    {"reductions", reductions},
+    {"indexing", indexing},
+    {"products", products},
+    {"random", random_numbers},
+    {"normalizations", normalizations},
+    {"layers", layers},
+    {"sequences", sequences},
 };
 
 static void warn(const char *warning) {
