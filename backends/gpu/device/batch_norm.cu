@@ -28,11 +28,13 @@ KERNEL void batch_norm_statistics(const batch_norm_params &p) {
   constexpr int N = pack_size<T>;
   const T *x = as<T>(p.input);
   auto origin = [](W first) { return is_finite(first) ? first : 0; };
-  auto terms = [&](channel_run run, auto add) {
+  auto terms = [&](channel_run run) {
     auto values = load_wide<N>(x + run.offset, run.left);
     auto firsts = load_wide<N>(x + run.channel * p.channels.inner, run.left, run.channel_step);
-    FOR_EACH_PLACE (i, INTERLEAVED ? N : run.left)
-      add(i, {1, values.at[i] - origin(firsts.at[i]), 0});
+    pack<moments<W>, N> found;
+    UNROLL
+    for (int i = 0; i < N; i++) found.at[i] = {1, values.at[i] - origin(firsts.at[i]), 0};
+    return found;
   };
   sum_channels<moments<W>, N, INTERLEAVED>(p.channels, terms, [&](int64_t channel, moments<W> all) {
     W count = W(p.channels.outer * p.channels.inner), momentum = W(p.momentum);
@@ -77,13 +79,14 @@ template <class T, bool INTERLEAVED>
 KERNEL void batch_norm_parameter_gradients(const batch_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
-  auto terms = [&](channel_run run, auto add) {
+  auto terms = [&](channel_run run) {
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
     auto mean = of_channels<N, W>(p.mean, run);
-    FOR_EACH_PLACE (i, INTERLEAVED ? N : run.left) {
-      add(i, {grad.at[i], grad.at[i] * (x.at[i] - mean.at[i])});
-    }
+    pack<sum_pair<W>, N> found;
+    UNROLL
+    for (int i = 0; i < N; i++) found.at[i] = {grad.at[i], grad.at[i] * (x.at[i] - mean.at[i])};
+    return found;
   };
   auto finish = [&](int64_t channel, sum_pair<W> sums) {
     as<W>(p.grad_bias)[channel] = sums.first;

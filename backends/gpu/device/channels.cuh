@@ -41,8 +41,8 @@ DEVICE Sum total_in_block(Sum (&sums)[WIDTH], int abreast) {
   return total;
 }
 
-/* terms(run, add) calls add(i, Sum) for each place of a run. finish(channel, Sum) is called once
- * for each channel. */
+/* terms(run) gives a Sum for each place of a run, of which those past its end are ignored.
+ * finish(channel, Sum) is called once for each channel. */
 template <class Sum, int N, bool INTERLEAVED, class Terms, class Finish>
 DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finish) {
   constexpr int WIDTH = INTERLEAVED ? N : 1; /* the channels that a thread has */
@@ -52,17 +52,19 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
   int64_t items = channels.outer * (INTERLEAVED ? 1 : channels.runs_in_row.value);
 
   Sum sums[WIDTH] = {};
-  auto add = [&](int i, Sum term) { sums[i % WIDTH] = sums[i % WIDTH] + term; };
+  auto add = [&](channel_run run) {
+    auto found = terms(run);
+    FOR_EACH_PLACE (i, INTERLEAVED ? N : run.left) sums[i % WIDTH] = sums[i % WIDTH] + found.at[i];
+  };
   UNROLL_TWICE
   for (int64_t item = block_index_y() * depth + layer; item < items && channel < count;
        item += channels.slices * depth) {
     if constexpr (INTERLEAVED) {
-      terms(channel_run{item, item * count + channel, count - channel, channel, 1}, add);
+      add({item, item * count + channel, count - channel, channel, 1});
     } else {
       auto [image, run] = divide(item, channels.runs_in_row);
       int64_t row = image * count + channel, column = run * N;
-      terms(channel_run{row, row * channels.inner + column, channels.inner - column, channel, 0},
-            add);
+      add({row, row * channels.inner + column, channels.inner - column, channel, 0});
     }
   }
   Sum total = total_in_block(sums, abreast);
@@ -78,7 +80,7 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
     for (int slice = layer; slice < channels.slices; slice += depth) {
       UNROLL
       for (int i = 0; i < WIDTH; i++) {
-        if (channel + i < count) add(i, partial_sums[slice * count + channel + i]);
+        if (channel + i < count) sums[i] = sums[i] + partial_sums[slice * count + channel + i];
       }
     }
     total = total_in_block(sums, abreast);

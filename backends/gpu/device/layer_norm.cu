@@ -89,12 +89,14 @@ template <class T>
 KERNEL void layer_norm_parameter_gradients(const layer_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
-  auto terms = [&](channel_run run, auto add) {
+  auto terms = [&](channel_run run) {
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
     W mean = as<W>(p.mean)[run.row], rstd = as<W>(p.rstd)[run.row];
+    pack<sum_pair<W>, N> found;
     UNROLL
-    for (int i = 0; i < N; i++) add(i, {grad.at[i], grad.at[i] * (x.at[i] - mean) * rstd});
+    for (int i = 0; i < N; i++) found.at[i] = {grad.at[i], grad.at[i] * (x.at[i] - mean) * rstd};
+    return found;
   };
   sum_channels<sum_pair<W>, N, true>(p.columns, terms, [&](int64_t column, sum_pair<W> sums) {
     if (p.grad_bias) as<W>(p.grad_bias)[column] = sums.first;
