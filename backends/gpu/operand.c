@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert((int)GPU_MAX_DIMS == TN_MAX_DIMS, "device code cannot include the ABI's headers");
+_Static_assert(GPU_MAX_DIMS - TN_MAX_DIMS == 0, "params.h repeats the limit for device code");
 
 int64_t gpu_numel(const tn_operand *operand) {
   int64_t count = 1;

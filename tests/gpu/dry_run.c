@@ -14,6 +14,7 @@ static tn_status open_compiler(int64_t *device_count, const char **versions, cha
   return cuda_open_compiler(NEWEST_CUDA, message);
 }
 
+/* NOLINTBEGIN(misc-unused-parameters): with no GPU, most slots have little to do */
 static tn_status describe(gpu_device *device, char *message) {
   *device = (gpu_device){.index = device->index,
                          .name = "a compiler with no GPU",
@@ -80,6 +81,7 @@ static tn_status stream_create(void **stream, char *message) {
 static tn_status stream_synchronize(void *stream, char *message) {
   return TN_OK;
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 const struct gpu_vendor gpu_vendor = {
     .kind = "dryrun",

@@ -89,9 +89,9 @@ TEST_CASE_METHOD(Gpu, "threads share a stream and its reductions' tickets") {
   tn_device_name(cx, nullptr, device, sizeof device);
   const int64_t length = 1 << 20, rounds = 200;
   Values sums(8);
-  std::vector<std::thread> threads;
+  std::vector<std::thread> threads(sums.size());
   for (size_t i = 0; i < sums.size(); i++) {
-    threads.emplace_back([&, i] {
+    threads[i] = std::thread([&, i] {
       tn_context *own = tn_context_new();
       for (int round = 0; round < rounds; round++) {
         tn_scope_open(own);

@@ -12,9 +12,9 @@ unset TENON_DEVICE
 export CUDA_VISIBLE_DEVICES=
 reason="NVIDIA's driver (is not installed \(libcuda.so.1: |finds no GPU)"
 
-"$1/tenon" info >info
-grep -F -A 1 tenon-cuda.so info | grep -E "refused: $reason"
-grep -E '^ +auto +cpu$' info
+"$1/tenon" info >listing
+grep -F -A 1 tenon-cuda.so listing | grep -E "refused: $reason"
+grep -E '^ +auto +cpu$' listing
 
 if "$1/tenon-bench" --device cuda:0 tiny 2>error; then exit 1; fi
 grep -E "there is no device 'cuda:0': .*tenon-cuda.so was refused: $reason" error
