@@ -13,8 +13,8 @@ export JOBS=${JOBS:-$(($(nproc) < 16 ? $(nproc) : 16))}
 export PATH="$kit/bin:$PATH"
 report=${REPORT:-tenon-gpu-report.txt}
 
-# The seconds that each step may take. They add up to 460.
-declare -A limits=([info]=15 [conformance]=170 [hardware]=25 [sanitizer]=70 [examples]=40
+# The seconds that each step may take. They add up to 475.
+declare -A limits=([info]=15 [conformance]=170 [hardware]=40 [sanitizer]=70 [examples]=40
   [operations]=40 [workloads]=100)
 skipped=77
 
@@ -51,8 +51,10 @@ conformance() {
     sharded tenon-conformance
 }
 
+# Most of the time goes to compiling, so each test has a process.
 hardware() {
-  tenon-gpu-tests
+  tenon-gpu-tests --list-tests --verbosity quiet | sed 's/,/\\,/g' |
+    xargs -d '\n' -n 1 -P "$JOBS" tenon-gpu-tests
 }
 
 sanitizer() {
