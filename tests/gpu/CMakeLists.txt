@@ -15,7 +15,9 @@ add_test(NAME gpu-hardware COMMAND tenon-gpu-tests)
 set_tests_properties(gpu-hardware PROPERTIES LABELS gpu SKIP_RETURN_CODE 4)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-add_test(NAME gpu-no-driver COMMAND ${here}/no_driver.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(GLOB stub_driver ${TENON_CUDA_INCLUDE_DIR}/../lib*/stubs/libcuda.so)
+add_test(NAME gpu-no-driver
+  COMMAND ${here}/no_driver.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${stub_driver})
 set_tests_properties(gpu-no-driver PROPERTIES LABELS gpu)
 
 set(cuda ${PROJECT_SOURCE_DIR}/backends/cuda)
