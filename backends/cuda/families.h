@@ -1,5 +1,4 @@
-/* The kernels that NVIDIA's libraries supply. Each is built where its library's header is found.
- * The vendor table does not list them, because they have yet to pass on a card. */
+/* The kernels that NVIDIA's libraries supply. Each is built where its library's header is found. */
 #ifndef TENON_CUDA_FAMILIES_H
 #define TENON_CUDA_FAMILIES_H
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "driver.h"
+#include "families.h"
 #include "runtime_compiler.h"
 
 enum { DLPACK_CUDA = 2 };
@@ -175,9 +176,20 @@ static tn_status event_elapsed(void *start, void *end, double *seconds, char *me
   return status;
 }
 
+static const gpu_kernel *const families[] = {
+#ifdef CUDA_HAS_MATMUL
+    cuda_matmul_kernels,
+#endif
+#ifdef CUDA_HAS_CONVOLUTION
+    cuda_convolution_kernels,
+#endif
+    NULL,
+};
+
 const struct gpu_vendor gpu_vendor = {
     .kind = "cuda",
     .dlpack_type = DLPACK_CUDA,
+    .kernels = families,
     .open = open_libraries,
     .describe = describe,
     .compile = cuda_compile,

@@ -9,17 +9,13 @@
 /* Every family of portable kernels. NAME defines `const gpu_kernel gpu_NAME_kernels[]`. */
 /* clang-format off */
 #define GPU_FAMILIES(X) \
-  X(elementwise) X(reduction) X(scan) X(sort) X(indexing) X(matmul) X(random)
-
-/* Families that are built but not offered, because they have yet to pass on a card. */
-#define GPU_UNTRIED_FAMILIES(X) \
+  X(elementwise) X(reduction) X(scan) X(sort) X(indexing) X(matmul) X(random) \
   X(softmax) X(cross_entropy) X(layer_norm) X(batch_norm) X(pooling) X(dropout) X(attention) \
   X(lstm) X(optimizer)
 /* clang-format on */
 
 #define GPU_DECLARE_FAMILY(name) extern const gpu_kernel gpu_##name##_kernels[];
 GPU_FAMILIES(GPU_DECLARE_FAMILY)
-GPU_UNTRIED_FAMILIES(GPU_DECLARE_FAMILY)
 
 /* One run of a kernel, during which its device is the thread's current one. The first failure stays
  * in `status`, and the functions below then do nothing and return it, so a kernel of several steps

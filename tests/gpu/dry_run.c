@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel.h"
 #include "runtime_compiler.h"
 
 enum { NEWEST_CUDA = 13 };
@@ -84,11 +83,7 @@ static tn_status stream_synchronize(void *stream, char *message) {
 }
 /* NOLINTEND(misc-unused-parameters) */
 
-#define FAMILY(name) gpu_##name##_kernels,
-static const gpu_kernel *const untried[] = {GPU_UNTRIED_FAMILIES(FAMILY) NULL};
-
 const struct gpu_vendor gpu_vendor = {
-    .kernels = untried,
     .kind = "dryrun",
     .open = open_compiler,
     .describe = describe,
