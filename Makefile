@@ -39,7 +39,7 @@ test: tests
 
 sanitize: deps-build deps-test
 	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON $(SANITIZERS))
-	$(ASAN) $(call ctest,$(BUILD)/sanitize)
+	$(ASAN) $(call ctest,$(BUILD)/sanitize) --label-exclude slow
 
 bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"

@@ -27,3 +27,6 @@ foreach(script planted_faults runner)
     set_tests_properties(${name} PROPERTIES LABELS runner)
   endforeach()
 endforeach()
+
+# This one runs the whole suite.
+set_property(TEST planted_faults/none APPEND PROPERTY LABELS slow)

@@ -49,6 +49,7 @@ function(add_compile_tests name parts)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/backends/gpu/device/)
   add_compiler_test(gpu-compile-${name}-sm_80 ${here}/compile.sh ${exercise} 0 ${parts} ${ARGN})
   add_compiler_test(gpu-compile-${name}-sm_90 ${here}/compile.sh ${exercise} 1 ${parts} ${ARGN})
+  set_property(TEST gpu-compile-${name}-sm_80 gpu-compile-${name}-sm_90 APPEND PROPERTY LABELS slow)
 endfunction()
 
 add_compile_tests(elementwise "elementwise" elementwise.cu)

@@ -26,5 +26,7 @@ target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/gpu/blas.
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 
-add_test(NAME unit COMMAND tenon-unit-tests)
+add_test(NAME unit COMMAND tenon-unit-tests ~[large])
 set_tests_properties(unit PROPERTIES LABELS unit)
+add_test(NAME large COMMAND tenon-unit-tests [large])
+set_tests_properties(large PROPERTIES LABELS slow)

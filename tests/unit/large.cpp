@@ -1,6 +1,7 @@
 #include "support.hpp"
 
-TEST_CASE_METHOD(Context, "a uint8 tensor of 2^31 + 1 elements indexes and reduces rightly") {
+TEST_CASE_METHOD(Context, "a uint8 tensor of 2^31 + 1 elements indexes and reduces rightly",
+                 "[large]") {
   constexpr int64_t last = INT64_C(1) << 31;
   tn_scope_open(cx);
   tn_reset_peak_memory_stats(cx, nullptr);

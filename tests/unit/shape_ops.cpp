@@ -149,7 +149,8 @@ TEST_CASE_METHOD(Indexing, "a write through a view reaches the gradient of its b
   CHECK(gradient(source) == Values{10});
 }
 
-TEST_CASE_METHOD(Indexing, "a tensor of 2^31 + 1 bytes is indexed with little more memory") {
+TEST_CASE_METHOD(Indexing, "a tensor of 2^31 + 1 bytes is indexed with little more memory",
+                 "[large]") {
   const int64_t last = int64_t{1} << 31;
   tn_tensor *bytes = tn_zeros(cx, TN_INTS(last + 1), TN_UINT8, nullptr);
   allow_bytes("cpu", 64 << 20);
