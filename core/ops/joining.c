@@ -42,13 +42,13 @@ static bool require_some(tn_context *cx, tensor_list tensors) {
 
 tn_tensor *op_cat(tn_context *cx, tensor_list tensors, int64_t dim) {
   if (!require_some(cx, tensors)) return NULL;
-  const tn_tensor *model = NULL;
+  const tn_tensor *model = tensors.at[0];
   for (int64_t i = 0; i < tensors.count; i++) {
     if (!require_ndim(cx, tensors.at[i], "each tensor", 1, TN_MAX_DIMS) ||
         !require_same_device(cx, tensors.at[0], "the first tensor", tensors.at[i], "another")) {
       return NULL;
     }
-    if (!model || is_placeholder(shape_of(model))) model = tensors.at[i];
+    if (is_placeholder(shape_of(model))) model = tensors.at[i];
   }
   dim = is_placeholder(shape_of(model)) ? 0 : wrap_dim(cx, dim, model->ndim);
 
@@ -56,17 +56,18 @@ tn_tensor *op_cat(tn_context *cx, tensor_list tensors, int64_t dim) {
   tn_memory_format format = suggested_format(model);
   int64_t total = 0;
   for (int64_t i = 0; i < tensors.count && !failed(cx); i++) {
-    const tn_tensor *piece = tensors.at[i];
-    if (is_placeholder(shape_of(piece))) continue;
-    if (piece->ndim == model->ndim) shape.at[dim] = piece->shape[dim];
-    if (!same_ints(shape_of(piece), LIST(shape))) {
+    int_list piece = shape_of(tensors.at[i]);
+    if (is_placeholder(piece)) continue;
+    int64_t length = piece.at && dim < piece.count ? piece.at[dim] : 0;
+    shape.at[dim] = length;
+    if (!same_ints(piece, LIST(shape))) {
       return fail(cx, TN_ERROR_SHAPE,
                   "the shapes %s and %s (item %" PRId64
                   ") may differ only along dimension %" PRId64,
-                  SHAPE_TEXT(model), SHAPE_TEXT(piece), i, dim);
+                  SHAPE_TEXT(model), INTS_TEXT(piece), i, dim);
     }
-    if (__builtin_add_overflow(total, piece->shape[dim], &total)) total = INT64_MAX;
-    if (suggested_format(piece) != format) format = TN_CONTIGUOUS_FORMAT;
+    if (__builtin_add_overflow(total, length, &total)) total = INT64_MAX;
+    if (suggested_format(tensors.at[i]) != format) format = TN_CONTIGUOUS_FORMAT;
   }
   shape.at[dim] = total;
   return join_into(
