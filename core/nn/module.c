@@ -25,6 +25,7 @@ tn_module *module_new(tn_context *cx, const struct module_type *type, const void
   module->type_name = type->name;
   module->training = true;
   module->members = tn_retain(members);
+  module->settings_size = settings_size;
   if (settings_size > 0) memcpy(module->settings, settings, settings_size);
   return module;
 }

@@ -4,6 +4,7 @@
 
 #include <tenon/module.h>
 
+#include "nn/text.h"
 #include "runtime/dict.h"
 #include "tensor/tensor.h"
 
@@ -23,6 +24,8 @@ struct module_type {
   tn_tensor *(*forward1)(tn_context *cx, tn_module *self, tn_tensor *input);
   tn_list *(*forward)(tn_context *cx, tn_module *self, tensor_list inputs);
   const char *optional_key; /* a member that a state_dict need not have */
+  /* Writes what PyTorch prints between the parentheses, before the children; NULL for nothing. */
+  void (*extra_repr)(tn_context *cx, const tn_module *self, struct text *out);
 };
 
 struct tn_module {
@@ -34,10 +37,12 @@ struct tn_module {
   bool training;
   tn_dict *members;        /* parameters, buffers and children, in their order of registration */
   VECTOR(enum role) roles; /* of each member */
-  max_align_t settings[];  /* whatever its type wants to remember */
+  size_t settings_size;
+  max_align_t settings[]; /* whatever its type wants to remember */
 };
 
-/* An empty module with a copy of `settings`; NULL on failure. */
+/* An empty module with a copy of `settings`; NULL on failure. A deep copy duplicates the settings
+ * byte for byte, so they may point only to what never dies. Tensors and modules are members. */
 tn_module *module_new(tn_context *cx, const struct module_type *type, const void *settings,
                       size_t settings_size);
 

@@ -12,15 +12,8 @@
 #ifndef TENON_LAYERS_H
 #define TENON_LAYERS_H
 
-#include <tenon/module.h>
+#include <tenon/module_containers.h>
 #include <tenon/op_modes.h>
-
-/* Feeds each module's outputs to the next. The children are named "0", "1" and so on. */
-TN_API tn_module *tn_nn_sequential(tn_context *cx, tn_module *const *modules,
-                                   int64_t modules_count);
-
-/* Adds a module to the end of a Sequential. */
-TN_API void tn_nn_sequential_append(tn_context *cx, tn_module *sequential, tn_module *module);
 
 /* The options of tn_nn_linear. */
 typedef struct tn_nn_linear_options {

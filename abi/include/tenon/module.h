@@ -39,6 +39,10 @@ TN_API tn_module *tn_module_new1(tn_context *cx, const char *type_name, tn_forwa
 TN_API int64_t tn_module_type_name(tn_context *cx, tn_module *module, TN_OUT char *name,
                                    int64_t name_capacity);
 
+/* The module and its descendants as PyTorch prints them. */
+TN_API int64_t tn_module_to_string(tn_context *cx, tn_module *module, TN_OUT char *text,
+                                   int64_t text_capacity);
+
 /* Runs the module and returns its outputs. */
 TN_API TN_BLOCKS tn_list *tn_module_call(tn_context *cx, tn_module *module,
                                          TN_NULLABLE tn_tensor *const *inputs,

@@ -14,6 +14,7 @@
 #include <tenon/literals.h>
 #include <tenon/memory.h>
 #include <tenon/module.h>
+#include <tenon/module_containers.h>
 #include <tenon/op_modes.h>
 #include <tenon/ops.h>
 #include <tenon/optim.h>

@@ -1,5 +1,5 @@
-/* What a built-in layer is made from. A layer is a struct of settings, a forward function, a
- * module_type that names the two, and a constructor of this shape:
+/* What a built-in layer is made from. A layer is a struct of settings, a forward function, an
+ * extra_repr function, a module_type that names them, and a constructor of this shape:
  *
  *     call_frame frame;
  *     if (!op_begin(cx, &frame, "nn_name")) return NULL;
@@ -9,7 +9,11 @@
  *     return call_end(cx, &frame, layer);
  *
  * It begins as an op does so that every error carries its name. Each function here does nothing
- * after an error, so a constructor runs straight through. */
+ * after an error, so a constructor runs straight through.
+ *
+ * Deep copy asks nothing of a layer but that its settings be plain values. Its children may have
+ * been replaced, and its tensors replaced or removed, so extra_repr takes sizes from the settings.
+ * A child is run with tn_module_call or tn_module_call1, which is where hooks and paths are. */
 #ifndef TENON_NN_LAYERS_LAYER_H
 #define TENON_NN_LAYERS_LAYER_H
 

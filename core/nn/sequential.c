@@ -1,6 +1,9 @@
 #include <stdio.h>
+#include <tenon/module_containers.h>
 
-#include "nn/layers/layer.h"
+#include "nn/module.h"
+#include "ops/entry.h"
+#include "ops/op.h"
 
 static tn_list *sequential_forward(tn_context *cx, tn_module *self, tensor_list inputs) {
   tn_list *values = tn_list_of_tensors(cx, ITEMS(inputs));
