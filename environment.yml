@@ -9,9 +9,13 @@ dependencies:
   - onednn=3.13.4=threadpool*
   - sleef=3.9.0
   - zlib=1.3.2
+  - flatbuffers=25.12.19
+  - xxhash=0.8.3
+  - dlpack=1.3
+  - libzip=1.12.1
+  - jansson=2.15.0
   # group: test
   - catch2=3.16.0
-  - jansson=2.15.0
   - libffi=3.7.0
   - pkg-config=0.29.2
   # group: lint

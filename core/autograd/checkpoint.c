@@ -91,13 +91,14 @@ static void recompute(tn_context *cx, struct checkpoint *checkpoint) {
         input->tracked ? node_new(cx, TENSORS(inputs[i]), &(derivative){missing_backward}) : NULL;
     if (source) set_edge(cx, inputs[i], (struct edge){source, 0});
   }
-  struct random_state now = swap_random_state(cx, checkpoint->random);
+  tn_generator *own = cx->generator, *replaying = generator_at(cx, checkpoint->random);
+  if (replaying) cx->generator = replaying;
   checkpoint->recomputed = 0;
   run_computation(cx, checkpoint->computation, (tensor_list){inputs, checkpoint->input_count},
                   checkpoint->modes);
   if (checkpoint->recomputed != checkpoint->kept.count) report_divergence(cx);
   checkpoint->recomputed = -1;
-  swap_random_state(cx, now);
+  cx->generator = own;
   call_end(cx, &frame, NULL);
 }
 

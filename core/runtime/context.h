@@ -16,11 +16,18 @@ struct error {
   tn_destructor destroy_payload;
 };
 
+struct autocast {
+  tn_dtype dtype; /* the half type, or TN_DTYPE_DEFAULT while autocast is off */
+  bool cache_enabled;
+};
+
 /* The settings that a callback cannot leave changed. */
 struct modes {
   bool grad_enabled;
   bool inference;
   bool detect_anomaly;
+  struct autocast autocast;
+  uint64_t launch_flags;         /* TN_LAUNCH_ bits */
   struct device *default_device; /* NULL stands for `cpu`, which need not be loaded yet */
   struct checkpoint *checkpoint; /* the innermost checkpointed computation that is running */
 };
@@ -58,6 +65,10 @@ struct tn_context {
   VECTOR(struct held_claim) claims;
   VECTOR(struct device_fault) faults;
   tn_generator *generator;
+  struct module_frame *running_module; /* the innermost */
+  struct profiler
+      *profiler;         /* NULL unless one is running; a saved copy of the modes may outlive it */
+  struct tn_dict *casts; /* what autocast has made of weights; NULL if nothing */
   uint64_t next_storage_id;
   int64_t launches, compositions;
 };

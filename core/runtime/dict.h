@@ -7,8 +7,9 @@
 #include "runtime/context.h"
 
 struct dict_entry {
-  char *key;
+  char *key; /* an integer's decimal digits */
   void *value;
+  bool key_is_int;
 };
 
 struct tn_dict {
@@ -21,5 +22,12 @@ struct tn_dict {
 
 /* The entry under `key`, or NULL. */
 struct dict_entry *dict_find(const tn_dict *dict, const char *key);
+struct dict_entry *dict_find_int(const tn_dict *dict, int64_t key);
+
+/* Sets the key that another dict's entry has, whichever kind it is. */
+void dict_set_like(tn_context *cx, tn_dict *dict, const struct dict_entry *like, void *value);
+
+/* Checks a handle that the application passed as a dict, and claims it for reading. */
+bool read_dict(tn_context *cx, tn_dict *dict, const char *name);
 
 #endif

@@ -28,18 +28,22 @@ struct random_state next_draw(tn_context *cx, tn_generator *generator) {
   return state ? (struct random_state){state->seed, state->offset++} : (struct random_state){0};
 }
 
-struct random_state swap_random_state(tn_context *cx, struct random_state state) {
-  struct random_state was = cx->generator->state;
-  cx->generator->state = state;
-  return was;
+tn_generator *generator_at(tn_context *cx, struct random_state state) {
+  tn_generator *generator = object_new(cx, &generator_class, sizeof *generator);
+  if (generator) generator->state = state;
+  return generator;
 }
 
 tn_generator *tn_generator_new(tn_context *cx, uint64_t seed) {
   call_frame frame;
   if (!call_begin(cx, &frame, "generator_new")) return NULL;
-  tn_generator *generator = object_new(cx, &generator_class, sizeof *generator);
-  if (generator) generator->state.seed = seed;
-  return call_end(cx, &frame, generator);
+  return call_end(cx, &frame, generator_at(cx, (struct random_state){seed, 0}));
+}
+
+tn_generator *tn_default_generator(tn_context *cx) {
+  call_frame frame;
+  if (!call_begin(cx, &frame, "default_generator")) return NULL;
+  return call_end(cx, &frame, cx->generator);
 }
 
 void tn_manual_seed(tn_context *cx, uint64_t seed) {

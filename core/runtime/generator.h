@@ -15,7 +15,7 @@ tn_generator *accept_generator(tn_context *cx, tn_generator *generator);
 /* The state for one draw, after which the generator moves on. NULL is the context's own. */
 struct random_state next_draw(tn_context *cx, tn_generator *generator);
 
-/* Sets the state of the context's own generator, even after an error, and returns what it was. */
-struct random_state swap_random_state(tn_context *cx, struct random_state state);
+/* A generator in this state, owned by the current call; NULL on failure. */
+tn_generator *generator_at(tn_context *cx, struct random_state state);
 
 #endif

@@ -8,12 +8,31 @@
 #include "runtime/heap.h"
 
 static const char *const kind_phrases[] = {
-    [TN_KIND_NONE] = "NULL",         [TN_KIND_TENSOR] = "a tensor",
-    [TN_KIND_SCALAR] = "a scalar",   [TN_KIND_LIST] = "a list",
-    [TN_KIND_DICT] = "a dict",       [TN_KIND_GENERATOR] = "a generator",
-    [TN_KIND_MODULE] = "a module",   [TN_KIND_OPTIMIZER] = "an optimizer",
-    [TN_KIND_HOOK] = "a hook",       [TN_KIND_NODE] = "a graph node",
-    [TN_KIND_STORAGE] = "a storage", [TN_KIND_FUNCTION] = "a custom function",
+    [TN_KIND_NONE] = "NULL",
+    [TN_KIND_TENSOR] = "a tensor",
+    [TN_KIND_SCALAR] = "a scalar",
+    [TN_KIND_LIST] = "a list",
+    [TN_KIND_DICT] = "a dict",
+    [TN_KIND_GENERATOR] = "a generator",
+    [TN_KIND_MODULE] = "a module",
+    [TN_KIND_OPTIMIZER] = "an optimizer",
+    [TN_KIND_HOOK] = "a hook",
+    [TN_KIND_NODE] = "a graph node",
+    [TN_KIND_STORAGE] = "a storage",
+    [TN_KIND_FUNCTION] = "a custom function",
+    [TN_KIND_STRING] = "a string",
+    [TN_KIND_BYTES] = "a run of bytes",
+    [TN_KIND_STREAM] = "a stream",
+    [TN_KIND_EVENT] = "an event",
+    [TN_KIND_KERNEL] = "a kernel",
+    [TN_KIND_SCHEDULER] = "a scheduler",
+    [TN_KIND_EARLY_STOPPING] = "an early stopper",
+    [TN_KIND_GRAD_SCALER] = "a gradient scaler",
+    [TN_KIND_DATASET] = "a dataset",
+    [TN_KIND_SAMPLER] = "a sampler",
+    [TN_KIND_LOADER] = "a loader",
+    [TN_KIND_PROFILER] = "a profiler",
+    [TN_KIND_FILE] = "an open file",
 };
 
 enum { KIND_COUNT = sizeof kind_phrases / sizeof *kind_phrases };

@@ -18,6 +18,7 @@ struct object_class {
   /* Releases what the object holds, with release_into, and frees it. It must cope with an object
    * that is still all zeros. */
   void (*dispose)(void *object, struct graveyard *dead);
+  const struct stateful *state; /* if it has a state_dict; see tensor/state.h */
 };
 
 struct object {

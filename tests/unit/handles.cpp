@@ -79,6 +79,55 @@ TEST_CASE_METHOD(Context, "a dict keeps its order and replaces in place") {
   expect_error(TN_ERROR_INDEX, {"no key '100'"});
 }
 
+TEST_CASE_METHOD(Context, "integer keys are apart from strings, and removal keeps the order") {
+  tn_dict *dict = tn_dict_new(cx);
+  tn_dict_set(cx, dict, "first", nullptr);
+  tn_dict_set_int(cx, dict, INT64_MIN, whole(1));
+  tn_dict_set(cx, dict, "7", whole(2));
+  tn_dict_set_int(cx, dict, 7, whole(3));
+  tn_dict_remove(cx, dict, "first");
+  tn_dict_remove_int(cx, dict, 8);
+  int64_t key = 0;
+  CHECK(tn_dict_size(cx, dict) == 3);
+  CHECK(tn_dict_int_key_at(cx, dict, 0, &key));
+  CHECK(key == INT64_MIN);
+  CHECK_FALSE(tn_dict_int_key_at(cx, dict, 1, &key));
+  CHECK(tn_item_i64(cx, static_cast<tn_tensor *>(tn_dict_get(cx, dict, "7"))) == 2);
+  CHECK(tn_item_i64(cx, static_cast<tn_tensor *>(tn_dict_get_int(cx, dict, 7))) == 3);
+  tn_dict_remove_int(cx, dict, 7);
+  CHECK(tn_dict_has(cx, dict, "7"));
+  tn_dict_get_int(cx, dict, 7);
+  expect_error(TN_ERROR_INDEX, {"no key 7"});
+}
+
+TEST_CASE_METHOD(Context, "strings and bytes give back what they were given") {
+  char text[8];
+  CHECK(tn_string_text(cx, tn_string_new(cx, "año"), text, sizeof text) == 4);
+  CHECK(std::string(text) == "año");
+  const std::vector<uint8_t> data = {1, 0, 255};
+  tn_bytes *bytes = tn_bytes_new(cx, data.data(), 3);
+  REQUIRE(tn_bytes_size(cx, bytes) == 3);
+  CHECK(std::equal(data.begin(), data.end(), tn_bytes_data(cx, bytes)));
+}
+
+TEST_CASE_METHOD(Context,
+                 "a generator's state_dict holds all 64 bits, and a bad one changes nothing") {
+  tn_generator_set_state(cx, nullptr, UINT64_MAX - 1, 5);
+  tn_dict *state = tn_state_dict(cx, tn_default_generator(cx));
+  tn_generator *other = tn_generator_new(cx, 1);
+  tn_load_state_dict(cx, other, state);
+  tn_dict_set(cx, state, "seed", whole(3));
+  tn_dict_set(cx, state, "offset", real(0.5));
+  tn_load_state_dict(cx, other, state);
+  expect_error(TN_ERROR_ARGUMENT, {"'offset'", "whole number"});
+  uint64_t seed = 0, offset = 0;
+  tn_generator_get_state(cx, other, &seed, &offset);
+  CHECK(seed == UINT64_MAX - 1);
+  CHECK(offset == 5);
+  tn_state_dict(cx, state);
+  expect_error(TN_ERROR_ARGUMENT, {"a dict", "no state_dict"});
+}
+
 TEST_CASE_METHOD(Context, "a short buffer gets whole characters, and the length that is needed") {
   tn_dict *dict = tn_dict_new(cx);
   tn_dict_set(cx, dict, "aéb", nullptr);

@@ -25,6 +25,19 @@ enum {
   TN_KIND_NODE = 9,     /* a step of a recorded graph; counted, but never handed out */
   TN_KIND_STORAGE = 10, /* the memory behind tensors; counted, but never handed out */
   TN_KIND_FUNCTION = 11,
+  TN_KIND_STRING = 12,
+  TN_KIND_BYTES = 13,
+  TN_KIND_STREAM = 14,
+  TN_KIND_EVENT = 15,
+  TN_KIND_KERNEL = 16,
+  TN_KIND_SCHEDULER = 17,
+  TN_KIND_EARLY_STOPPING = 18,
+  TN_KIND_GRAD_SCALER = 19,
+  TN_KIND_DATASET = 20,
+  TN_KIND_SAMPLER = 21,
+  TN_KIND_LOADER = 22,
+  TN_KIND_PROFILER = 23,
+  TN_KIND_FILE = 24, /* a checkpoint that is open for reading */
 };
 
 /* Gives the caller a reference of its own, which no scope owns, and returns `handle`. */

@@ -11,6 +11,9 @@ typedef struct tn_generator tn_generator;
 /* Seeds the context's own generator. */
 TN_API void tn_manual_seed(tn_context *cx, uint64_t seed);
 
+/* The context's own generator, to save with a run. */
+TN_API tn_generator *tn_default_generator(tn_context *cx);
+
 /* A generator at the start of this seed's stream. */
 TN_API tn_generator *tn_generator_new(tn_context *cx, uint64_t seed);
 

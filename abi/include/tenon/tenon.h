@@ -21,6 +21,7 @@
 #include <tenon/print.h>
 #include <tenon/random.h>
 #include <tenon/shape_modes.h>
+#include <tenon/state.h>
 #include <tenon/tensor.h>
 
 #endif
