@@ -133,6 +133,8 @@ void *tn_host_data(tn_context *cx, tn_tensor *tensor) {
   } else if (!failed(cx) && !is_host(tensor->device)) {
     store_error(cx, TN_ERROR_DEVICE, "the tensor is on %s; move it to cpu first",
                 tensor->device->name);
+  } else if (!failed(cx)) {
+    require_writable(cx, tensor->storage);
   }
   call_end(cx, &frame, NULL);
   return tn_data_ptr(cx, tensor);

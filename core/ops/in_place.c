@@ -24,7 +24,8 @@ static bool autograd_allows_write(tn_context *cx, tn_tensor *target) {
 }
 
 bool begin_write(tn_context *cx, tn_tensor *target) {
-  if (!claim_tensor_to_write(cx, target, "the tensor") || !autograd_allows_write(cx, target)) {
+  if (!claim_tensor_to_write(cx, target, "the tensor") || !require_writable(cx, target->storage) ||
+      !autograd_allows_write(cx, target)) {
     return false;
   }
   if (target->is_contiguous || !may_overlap_itself(shape_of(target), target->strides)) return true;

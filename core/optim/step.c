@@ -48,6 +48,7 @@ static tn_tensor *claim_for_update(tn_context *cx, tn_tensor *param) {
   tn_tensor *grad = claim_tensor(cx, param, "a parameter") ? gradient_of(cx, param) : NULL;
   release_claims(cx, claims);
   if (!grad || param->numel == 0 || !claim_tensor_to_write(cx, param, "a parameter")) return NULL;
+  if (!require_writable(cx, param->storage)) return NULL;
   if (!param->is_contiguous && !begin_write(cx, param)) return NULL;
   return claim_tensor(cx, grad, "a gradient") ? laid_out_like(cx, grad, param) : NULL;
 }

@@ -40,6 +40,7 @@ static struct device *common_device(tn_context *cx, const kernel_spec *spec, con
     for (int64_t i = 0; i < span.count; i++) {
       const struct operand *operand = span.at[i];
       if (!operand || !operand->storage) continue;
+      if (spec->operands[field].written && !require_writable(cx, operand->storage)) return NULL;
       if (device && operand->storage->device != device) {
         return fail(cx, TN_ERROR_DEVICE, "the tensors are on both %s and %s; move them with `to`",
                     device->name, operand->storage->device->name);

@@ -16,6 +16,7 @@ struct storage {
   uint64_t id;
   uint64_t version;    /* counts the kernels and copies that have written it */
   atomic_bool exposed; /* the application has a pointer to it, so it may change unseen */
+  bool read_only;      /* its lender allows no writes; set before anyone else sees it */
 
   /* A tensor claims through one word for life, even after moving to another storage, because
    * another thread may be about to use that word. So a successor uses its predecessor's word, and
@@ -30,6 +31,11 @@ struct storage *storage_new(tn_context *cx, struct device *device, int64_t bytes
 /* Wraps the application's memory, and keeps `owner` for as long as it does. */
 struct storage *storage_wrap(tn_context *cx, struct device *device, void *data, int64_t bytes,
                              struct closure *owner);
+
+static inline bool require_writable(tn_context *cx, const struct storage *storage) {
+  return !storage->read_only ||
+         refuse(cx, TN_ERROR_STATE, "the tensor's memory was lent as read-only; clone it first");
+}
 
 /* Makes a storage that nobody else has seen use the claim word of `predecessor`. */
 void storage_succeed(struct storage *storage, struct storage *predecessor);
