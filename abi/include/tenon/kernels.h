@@ -390,6 +390,29 @@ typedef struct tn_layer_norm_backward_args {
   const tn_operand *weight; /* in, or NULL */
 } tn_layer_norm_backward_args;
 
+/* The operands are laid out as layer_norm's are. Here rstd is 1 / sqrt(mean(x * x) + eps).
+ *
+ *   "rms_norm"  optional  floating  x * rstd * weight */
+typedef struct tn_rms_norm_args {
+  const tn_operand *output; /* out */
+  const tn_operand *rstd; /* out */
+  const tn_operand *input; /* in */
+  const tn_operand *weight; /* in, or NULL */
+  double eps;
+} tn_rms_norm_args;
+
+/* The operands are laid out as rms_norm's are.
+ *
+ *   "rms_norm_backward"  optional  floating  the gradients that are asked for */
+typedef struct tn_rms_norm_backward_args {
+  const tn_operand *grad_input; /* out, or NULL */
+  const tn_operand *grad_weight; /* out, or NULL */
+  const tn_operand *grad_output; /* in */
+  const tn_operand *input; /* in */
+  const tn_operand *rstd; /* in */
+  const tn_operand *weight; /* in, or NULL */
+} tn_rms_norm_backward_args;
+
 /* input and output are [batch, channels, length], both contiguous or both channels-last; the
  * others are [channels]. In training, mean and rstd are the batch's, and each running statistic
  * moves by `momentum` toward the batch's mean or unbiased variance. Otherwise both running

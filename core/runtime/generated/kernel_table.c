@@ -146,6 +146,22 @@ static const kernel_operand layer_norm_backward_operands[] = {
     {offsetof(tn_layer_norm_backward_args, weight), false, false},
 };
 
+static const kernel_operand rms_norm_operands[] = {
+    {offsetof(tn_rms_norm_args, output), true, false},
+    {offsetof(tn_rms_norm_args, rstd), true, false},
+    {offsetof(tn_rms_norm_args, input), false, false},
+    {offsetof(tn_rms_norm_args, weight), false, false},
+};
+
+static const kernel_operand rms_norm_backward_operands[] = {
+    {offsetof(tn_rms_norm_backward_args, grad_input), true, false},
+    {offsetof(tn_rms_norm_backward_args, grad_weight), true, false},
+    {offsetof(tn_rms_norm_backward_args, grad_output), false, false},
+    {offsetof(tn_rms_norm_backward_args, input), false, false},
+    {offsetof(tn_rms_norm_backward_args, rstd), false, false},
+    {offsetof(tn_rms_norm_backward_args, weight), false, false},
+};
+
 static const kernel_operand batch_norm_operands[] = {
     {offsetof(tn_batch_norm_args, output), true, false},
     {offsetof(tn_batch_norm_args, mean), true, false},
@@ -396,6 +412,8 @@ const kernel_spec kernel_table[KERNEL_COUNT] = {
     {"log_softmax_backward", false, FLOATING_DTYPES, softmax_backward_operands, 3},
     {"layer_norm", false, FLOATING_DTYPES, layer_norm_operands, 6},
     {"layer_norm_backward", false, FLOATING_DTYPES, layer_norm_backward_operands, 8},
+    {"rms_norm", false, FLOATING_DTYPES, rms_norm_operands, 4},
+    {"rms_norm_backward", false, FLOATING_DTYPES, rms_norm_backward_operands, 6},
     {"batch_norm", false, FLOATING_DTYPES, batch_norm_operands, 8},
     {"batch_norm_backward", false, FLOATING_DTYPES, batch_norm_backward_operands, 8},
     {"cross_entropy", false, FLOATING_DTYPES, cross_entropy_operands, 6},
