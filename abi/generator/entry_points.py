@@ -74,6 +74,15 @@ def checks(argument: Argument) -> list[str]:
     return []
 
 
+def profiling(op: Op) -> str:
+    """The line that shows the call in a profile, with the shapes of its tensors."""
+    tensors = [a for a in op.arguments if a.type in ("Tensor", "Operand")]
+    singles = ", ".join(a.name for a in tensors if not a.is_list)
+    first = f"TENSORS({singles})" if singles else "NO_TENSORS"
+    more = next((inner_value(a) for a in tensors if a.is_list and not a.optional), "NO_TENSORS")
+    return f'if (profiling(cx)) profile_tensors(cx, SPAN_OP, "{op.name}", {first}, {more});'
+
+
 def invocation(op: Op) -> str:
     values = [inner_value(argument) for argument in op.arguments]
     if not op.copies_result:
@@ -118,6 +127,7 @@ def entry_point(op: Op) -> str:
         "call_frame frame;",
         f'if (!op_begin(cx, &frame, "{op.name}")) {refusal}',
         *(line for argument in op.arguments for line in checks(argument)),
+        profiling(op),
         *ending(op),
     ]
     return "\n".join([c_text.call(head, parameters, " {"), *(f"  {line}" for line in body), "}"])

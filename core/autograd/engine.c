@@ -7,8 +7,10 @@
 #include "autograd/plan.h"
 #include "autograd/views.h"
 #include "runtime/list.h"
+#include "runtime/module_frame.h"
 #include "tensor/checks.h"
 #include "tensor/layout.h"
+#include "tensor/profile.h"
 
 struct pass {
   const struct backward_request *request;
@@ -136,6 +138,10 @@ static void run_task(tn_context *cx, struct pass *pass, const struct task *task)
   if (!call_begin(cx, &frame, node->name)) return;
   cx->position.name = node->name;
   cx->position.op_depth++;
+  if (profiling(cx)) {
+    profile_tensors(cx, SPAN_BACKWARD, is_collector(node) ? "accumulate_grad" : node->name,
+                    (tensor_list){slots, node->output_count}, NO_TENSORS);
+  }
   bool reached = false;
   for (int64_t output = 0; output < node->output_count; output++) {
     if (!slots[output] || !claim_tensor(cx, slots[output], "a gradient")) continue;
@@ -152,6 +158,7 @@ static void run_task(tn_context *cx, struct pass *pass, const struct task *task)
     if (may_keep) release_claims(cx, frame.claims);
     collect(cx, (struct collector *)node, slots[0], may_keep);
   }
+  if (failed(cx) && node->module_label) name_module_in_error(cx, node->module_label->data);
   call_end(cx, &frame, NULL);
   for (int64_t output = 0; output < node->output_count; output++) REPLACE(&slots[output], NULL);
 }

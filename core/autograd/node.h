@@ -43,6 +43,7 @@ struct node {
     struct grad_holder holder; /* if it is a collector */
   };
   const char *name;
+  struct bytes *module_label; /* of the module that recorded it, if its frame had one */
   backward_formula *backward; /* NULL in a collector, and only there */
   int64_t depth;              /* more than that of any node it has an edge to */
   int64_t input_count, output_count, saved_count;

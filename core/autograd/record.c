@@ -4,6 +4,7 @@
 
 #include "autograd/collector.h"
 #include "autograd/views.h"
+#include "runtime/module_frame.h"
 #include "tensor/copy.h"
 
 struct edge gradient_edge(tn_context *cx, tn_tensor *tensor) {
@@ -69,6 +70,7 @@ struct node *node_new(tn_context *cx, tensor_list outputs, const derivative *how
   if (!node) return NULL;
   char *rest = (char *)(node + 1);
   node->name = cx->position.name;
+  if (cx->running_module) node->module_label = tn_retain(cx->running_module->label);
   node->backward = how->backward;
   node->owned = tn_retain(how->owned);
   node->output_count = outputs.count;

@@ -2,7 +2,7 @@
 #ifndef TENON_OPS_ENTRY_H
 #define TENON_OPS_ENTRY_H
 
-#include "tensor/tensor.h"
+#include "tensor/profile.h"
 
 static inline bool op_begin(tn_context *cx, call_frame *frame, const char *name) {
   if (!call_begin(cx, frame, name)) return false;

@@ -166,6 +166,7 @@ static void step(tn_context *cx, const tn_optimizer *optimizer) {
 void tn_optimizer_step(tn_context *cx, tn_optimizer *optimizer) {
   call_frame frame;
   if (!op_begin(cx, &frame, "optimizer_step")) return;
+  if (profiling(cx)) profile_call(cx, SPAN_OPTIMIZER, "optimizer_step", "");
   struct modes modes = cx->modes;
   cx->modes.grad_enabled = false;
   cx->modes.inference = false; /* the state must be writable in any later step */

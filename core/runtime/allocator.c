@@ -5,6 +5,7 @@
 
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/profiler.h"
 
 /* Changing shapes leave blocks in bins that nothing asks for again. The cache is emptied when it
  * exceeds the most that was ever live by more than this. */
@@ -111,11 +112,13 @@ struct block *allocate_block(tn_context *cx, struct device *device, int64_t byte
   pthread_mutex_unlock(&allocator->lock);
 
   if (block) mark_usable(device, block, bytes);
+  if (block) block->meter = profiling(cx) ? meter_charge(cx->profiler->meter, rounded) : NULL;
   return block;
 }
 
 void free_block(struct device *device, struct block *block) {
   struct allocator *allocator = &device->allocator;
+  if (block->meter) meter_refund(block->meter, block->bytes);
   mark_usable(device, block, 0);
   pthread_mutex_lock(&allocator->lock);
   allocator->live -= block->bytes;

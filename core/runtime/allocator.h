@@ -16,7 +16,8 @@ struct block {
   void *data;
   int64_t bytes;
   int bin;
-  struct block *next; /* in its bin; while the block is in use, its holder's to use */
+  struct block *next;  /* in its bin; while the block is in use, its holder's to use */
+  struct meter *meter; /* while it is in use, that of the profiler which saw it taken, or NULL */
 };
 
 enum { BIN_COUNT = 8 * 54 }; /* enough for 2^60 bytes */

@@ -49,6 +49,7 @@ void tn_context_free(tn_context *cx) {
   tn_error_clear(cx);
   release_owned(cx, 0);
   tn_release(cx->generator);
+  tn_release(cx->profiler);
   tn_release(cx->casts);
   free(cx->owned.at);
   free(cx->claims.at);

@@ -4,6 +4,7 @@
 #include <tenon/device.h>
 
 #include "runtime/fault.h"
+#include "runtime/profiler.h"
 
 struct running_kernel {
   tn_launch seen;
@@ -98,6 +99,7 @@ static tn_status run(tn_context *cx, struct device *device, const tn_kernel *ker
   }
   if (status != TN_OK && status != TN_DECLINED) slot_succeeded(cx, device, status, message);
   if (!device->stream) raise_fault(cx, device, fault);
+  if (device->stream && profiling(cx)) profile_queued_kernel(cx, device);
   return status;
 }
 

@@ -8,6 +8,7 @@ tn_tensor *tn_sigmoid(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sigmoid")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sigmoid", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sigmoid(cx, input));
 }
 
@@ -15,6 +16,7 @@ void tn_sigmoid_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sigmoid_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sigmoid_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sigmoid(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -23,6 +25,7 @@ tn_tensor *tn_logsigmoid(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logsigmoid")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logsigmoid", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logsigmoid(cx, input));
 }
 
@@ -30,6 +33,7 @@ tn_tensor *tn_silu(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "silu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "silu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_silu(cx, input));
 }
 
@@ -37,6 +41,7 @@ void tn_silu_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "silu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "silu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_silu(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -45,6 +50,7 @@ tn_tensor *tn_glu(tn_context *cx, tn_tensor *input, int64_t dim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "glu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "glu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_glu(cx, input, dim));
 }
 
@@ -53,6 +59,7 @@ tn_tensor *tn_gelu(tn_context *cx, tn_tensor *input, tn_approximation approximat
   if (!op_begin(cx, &frame, "gelu")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, approximate, 0, 1, "approximate");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "gelu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_gelu(cx, input, approximate));
 }
 
@@ -60,6 +67,7 @@ tn_tensor *tn_softplus(tn_context *cx, tn_tensor *input, double beta, double thr
   call_frame frame;
   if (!op_begin(cx, &frame, "softplus")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "softplus", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_softplus(cx, input, beta, threshold));
 }
 
@@ -67,6 +75,7 @@ tn_tensor *tn_mish(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "mish")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mish", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mish(cx, input));
 }
 
@@ -74,6 +83,7 @@ void tn_mish_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "mish_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mish_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_mish(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -82,6 +92,7 @@ tn_tensor *tn_elu(tn_context *cx, tn_tensor *input, double alpha) {
   call_frame frame;
   if (!op_begin(cx, &frame, "elu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "elu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_elu(cx, input, alpha));
 }
 
@@ -89,6 +100,7 @@ void tn_elu_(tn_context *cx, tn_tensor *input, double alpha) {
   call_frame frame;
   if (!op_begin(cx, &frame, "elu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "elu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_elu(cx, value_before_write(cx, TENSORS(input)), alpha));
   call_end(cx, &frame, NULL);
 }
@@ -97,6 +109,7 @@ tn_tensor *tn_celu(tn_context *cx, tn_tensor *input, double alpha) {
   call_frame frame;
   if (!op_begin(cx, &frame, "celu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "celu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_celu(cx, input, alpha));
 }
 
@@ -104,6 +117,7 @@ void tn_celu_(tn_context *cx, tn_tensor *input, double alpha) {
   call_frame frame;
   if (!op_begin(cx, &frame, "celu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "celu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_celu(cx, value_before_write(cx, TENSORS(input)), alpha));
   call_end(cx, &frame, NULL);
 }
@@ -112,6 +126,7 @@ tn_tensor *tn_selu(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "selu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "selu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_selu(cx, input));
 }
 
@@ -119,6 +134,7 @@ void tn_selu_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "selu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "selu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_selu(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -127,6 +143,7 @@ tn_tensor *tn_softsign(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "softsign")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "softsign", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_softsign(cx, input));
 }
 
@@ -134,6 +151,7 @@ tn_tensor *tn_tanhshrink(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tanhshrink")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tanhshrink", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tanhshrink(cx, input));
 }
 
@@ -145,6 +163,7 @@ tn_tensor *tn_add(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor 
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "add", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_add(cx, input, other, alpha));
 }
 
@@ -156,6 +175,7 @@ void tn_add_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alph
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "add_", TENSORS(input, other), NO_TENSORS);
   if (!failed(cx)) op_add_(cx, input, other, alpha);
   call_end(cx, &frame, NULL);
 }
@@ -168,6 +188,7 @@ tn_tensor *tn_sub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor 
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sub", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sub(cx, input, other, alpha));
 }
 
@@ -179,6 +200,7 @@ void tn_sub_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor *alph
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sub_", TENSORS(input, other), NO_TENSORS);
   if (!failed(cx)) op_sub_(cx, input, other, alpha);
   call_end(cx, &frame, NULL);
 }
@@ -191,6 +213,7 @@ tn_tensor *tn_rsub(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_tensor
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rsub", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rsub(cx, input, other, alpha));
 }
 
@@ -199,6 +222,7 @@ tn_tensor *tn_mul(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "mul")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mul", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mul(cx, input, other));
 }
 
@@ -207,6 +231,7 @@ void tn_mul_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "mul_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mul_", TENSORS(input, other), NO_TENSORS);
   if (!failed(cx)) op_mul_(cx, input, other);
   call_end(cx, &frame, NULL);
 }
@@ -217,6 +242,7 @@ tn_tensor *tn_div(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_roundin
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
   require_constant(cx, rounding_mode, 0, 2, "rounding_mode");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "div", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_div(cx, input, other, rounding_mode));
 }
 
@@ -226,6 +252,7 @@ void tn_div_(tn_context *cx, tn_tensor *input, tn_tensor *other, tn_rounding rou
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
   require_constant(cx, rounding_mode, 0, 2, "rounding_mode");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "div_", TENSORS(input, other), NO_TENSORS);
   if (!failed(cx)) op_div_(cx, input, other, rounding_mode);
   call_end(cx, &frame, NULL);
 }
@@ -235,6 +262,7 @@ tn_tensor *tn_true_divide(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "true_divide")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "true_divide", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_true_divide(cx, input, other));
 }
 
@@ -243,6 +271,7 @@ void tn_true_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "true_divide_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "true_divide_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_true_divide(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -251,6 +280,7 @@ tn_tensor *tn_reciprocal(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "reciprocal")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "reciprocal", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_reciprocal(cx, input));
 }
 
@@ -258,6 +288,7 @@ void tn_reciprocal_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "reciprocal_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "reciprocal_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_reciprocal(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -272,6 +303,7 @@ tn_tensor *tn_addcmul(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_t
   static tn_tensor value_default = CONSTANT_I64(1);
   if (!value) value = &value_default;
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addcmul", TENSORS(input, tensor1, tensor2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addcmul(cx, input, tensor1, tensor2, value));
 }
 
@@ -285,6 +317,7 @@ void tn_addcmul_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor
   static tn_tensor value_default = CONSTANT_I64(1);
   if (!value) value = &value_default;
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addcmul_", TENSORS(input, tensor1, tensor2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addcmul(cx, value_before_write(cx, TENSORS(input, tensor1, tensor2)), tensor1, tensor2, value));
   call_end(cx, &frame, NULL);
 }
@@ -299,6 +332,7 @@ tn_tensor *tn_addcdiv(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_t
   static tn_tensor value_default = CONSTANT_I64(1);
   if (!value) value = &value_default;
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addcdiv", TENSORS(input, tensor1, tensor2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addcdiv(cx, input, tensor1, tensor2, value));
 }
 
@@ -312,6 +346,7 @@ void tn_addcdiv_(tn_context *cx, tn_tensor *input, tn_tensor *tensor1, tn_tensor
   static tn_tensor value_default = CONSTANT_I64(1);
   if (!value) value = &value_default;
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addcdiv_", TENSORS(input, tensor1, tensor2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addcdiv(cx, value_before_write(cx, TENSORS(input, tensor1, tensor2)), tensor1, tensor2, value));
   call_end(cx, &frame, NULL);
 }
@@ -322,6 +357,7 @@ tn_tensor *tn_lerp(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *
   accept_tensor(cx, input, "input");
   accept_tensor(cx, end, "end");
   accept_operand(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lerp", TENSORS(input, end, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lerp(cx, input, end, weight));
 }
 
@@ -331,6 +367,7 @@ void tn_lerp_(tn_context *cx, tn_tensor *input, tn_tensor *end, tn_tensor *weigh
   accept_tensor(cx, input, "input");
   accept_tensor(cx, end, "end");
   accept_operand(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lerp_", TENSORS(input, end, weight), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_lerp(cx, value_before_write(cx, TENSORS(input, end, weight)), end, weight));
   call_end(cx, &frame, NULL);
 }
@@ -344,6 +381,7 @@ tn_tensor *tn_scaled_dot_product_attention(tn_context *cx, tn_tensor *query, tn_
   accept_tensor(cx, key, "key");
   accept_tensor(cx, value, "value");
   if (attn_mask) accept_tensor(cx, attn_mask, "attn_mask");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scaled_dot_product_attention", TENSORS(query, key, value, attn_mask), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_scaled_dot_product_attention(cx, query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa));
 }
 
@@ -357,6 +395,7 @@ tn_tensor *tn_avg_pool1d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "avg_pool1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool1d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad));
 }
 
@@ -370,6 +409,7 @@ tn_tensor *tn_avg_pool2d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "avg_pool2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool2d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad, divisor_override));
 }
 
@@ -383,6 +423,7 @@ tn_tensor *tn_avg_pool3d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "avg_pool3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_avg_pool3d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, ceil_mode, count_include_pad, divisor_override));
 }
 
@@ -392,6 +433,7 @@ tn_tensor *tn_adaptive_avg_pool1d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_avg_pool1d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_avg_pool1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool1d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -401,6 +443,7 @@ tn_tensor *tn_adaptive_avg_pool2d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_avg_pool2d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_avg_pool2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool2d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -410,6 +453,7 @@ tn_tensor *tn_adaptive_avg_pool3d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_avg_pool3d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_avg_pool3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_avg_pool3d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -421,6 +465,7 @@ tn_tensor *tn_lp_pool1d(tn_context *cx, tn_tensor *input, double norm_type,
   accept_tensor(cx, input, "input");
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lp_pool1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool1d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
 }
 
@@ -432,6 +477,7 @@ tn_tensor *tn_lp_pool2d(tn_context *cx, tn_tensor *input, double norm_type,
   accept_tensor(cx, input, "input");
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lp_pool2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool2d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
 }
 
@@ -443,6 +489,7 @@ tn_tensor *tn_lp_pool3d(tn_context *cx, tn_tensor *input, double norm_type,
   accept_tensor(cx, input, "input");
   require_list(cx, kernel_size, kernel_size_count, "kernel_size");
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lp_pool3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lp_pool3d(cx, input, norm_type, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, ceil_mode));
 }
 
@@ -456,6 +503,7 @@ tn_tensor *tn_batch_norm(tn_context *cx, tn_tensor *input, tn_tensor *running_me
   if (running_var) accept_tensor(cx, running_var, "running_var");
   if (weight) accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "batch_norm", TENSORS(input, running_mean, running_var, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_batch_norm(cx, input, running_mean, running_var, weight, bias, training, momentum, eps));
 }
 
@@ -469,6 +517,7 @@ tn_tensor *tn_instance_norm(tn_context *cx, tn_tensor *input, tn_tensor *running
   if (running_var) accept_tensor(cx, running_var, "running_var");
   if (weight) accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "instance_norm", TENSORS(input, running_mean, running_var, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_instance_norm(cx, input, running_mean, running_var, weight, bias, use_input_stats, momentum, eps));
 }
 
@@ -478,6 +527,7 @@ tn_tensor *tn_where(tn_context *cx, tn_tensor *condition, tn_tensor *input, tn_t
   accept_tensor(cx, condition, "condition");
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "where", TENSORS(condition, input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_where(cx, condition, input, other));
 }
 
@@ -487,6 +537,7 @@ tn_tensor *tn_masked_fill(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mask, "mask");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "masked_fill", TENSORS(input, mask, value), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_masked_fill(cx, input, mask, value));
 }
 
@@ -496,6 +547,7 @@ void tn_masked_fill_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_tenso
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mask, "mask");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "masked_fill_", TENSORS(input, mask, value), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_masked_fill(cx, value_before_write(cx, TENSORS(input, mask, value)), mask, value));
   call_end(cx, &frame, NULL);
 }
@@ -505,6 +557,7 @@ tn_tensor *tn_nan_to_num(tn_context *cx, tn_tensor *input, const double *nan, co
   call_frame frame;
   if (!op_begin(cx, &frame, "nan_to_num")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nan_to_num", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nan_to_num(cx, input, nan, posinf, neginf));
 }
 
@@ -513,6 +566,7 @@ void tn_nan_to_num_(tn_context *cx, tn_tensor *input, const double *nan, const d
   call_frame frame;
   if (!op_begin(cx, &frame, "nan_to_num_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nan_to_num_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_nan_to_num(cx, value_before_write(cx, TENSORS(input)), nan, posinf, neginf));
   call_end(cx, &frame, NULL);
 }
@@ -522,6 +576,7 @@ tn_tensor *tn_maximum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "maximum")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "maximum", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_maximum(cx, input, other));
 }
 
@@ -530,6 +585,7 @@ tn_tensor *tn_minimum(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "minimum")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "minimum", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_minimum(cx, input, other));
 }
 
@@ -538,6 +594,7 @@ tn_tensor *tn_fmax(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "fmax")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fmax", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_fmax(cx, input, other));
 }
 
@@ -546,6 +603,7 @@ tn_tensor *tn_fmin(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "fmin")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fmin", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_fmin(cx, input, other));
 }
 
@@ -555,6 +613,7 @@ tn_tensor *tn_clamp(tn_context *cx, tn_tensor *input, tn_tensor *min, tn_tensor 
   accept_tensor(cx, input, "input");
   if (min) accept_operand(cx, min, "min");
   if (max) accept_operand(cx, max, "max");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp", TENSORS(input, min, max), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_clamp(cx, input, min, max));
 }
 
@@ -564,6 +623,7 @@ void tn_clamp_(tn_context *cx, tn_tensor *input, tn_tensor *min, tn_tensor *max)
   accept_tensor(cx, input, "input");
   if (min) accept_operand(cx, min, "min");
   if (max) accept_operand(cx, max, "max");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp_", TENSORS(input, min, max), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_clamp(cx, value_before_write(cx, TENSORS(input, min, max)), min, max));
   call_end(cx, &frame, NULL);
 }
@@ -573,6 +633,7 @@ tn_tensor *tn_clamp_min(tn_context *cx, tn_tensor *input, tn_tensor *min) {
   if (!op_begin(cx, &frame, "clamp_min")) return NULL;
   accept_tensor(cx, input, "input");
   accept_operand(cx, min, "min");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp_min", TENSORS(input, min), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_clamp_min(cx, input, min));
 }
 
@@ -581,6 +642,7 @@ void tn_clamp_min_(tn_context *cx, tn_tensor *input, tn_tensor *min) {
   if (!op_begin(cx, &frame, "clamp_min_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, min, "min");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp_min_", TENSORS(input, min), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_clamp_min(cx, value_before_write(cx, TENSORS(input, min)), min));
   call_end(cx, &frame, NULL);
 }
@@ -590,6 +652,7 @@ tn_tensor *tn_clamp_max(tn_context *cx, tn_tensor *input, tn_tensor *max) {
   if (!op_begin(cx, &frame, "clamp_max")) return NULL;
   accept_tensor(cx, input, "input");
   accept_operand(cx, max, "max");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp_max", TENSORS(input, max), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_clamp_max(cx, input, max));
 }
 
@@ -598,6 +661,7 @@ void tn_clamp_max_(tn_context *cx, tn_tensor *input, tn_tensor *max) {
   if (!op_begin(cx, &frame, "clamp_max_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, max, "max");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clamp_max_", TENSORS(input, max), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_clamp_max(cx, value_before_write(cx, TENSORS(input, max)), max));
   call_end(cx, &frame, NULL);
 }
@@ -610,6 +674,7 @@ tn_tensor *tn_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *target,
   accept_tensor(cx, target, "target");
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cross_entropy", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cross_entropy(cx, input, target, weight, ignore_index, reduction, label_smoothing));
 }
 
@@ -621,6 +686,7 @@ tn_tensor *tn_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_t
   accept_tensor(cx, target, "target");
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nll_loss", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nll_loss(cx, input, target, weight, ignore_index, reduction));
 }
 
@@ -629,6 +695,7 @@ tn_tensor *tn_eq(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "eq")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "eq", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_eq(cx, input, other));
 }
 
@@ -637,6 +704,7 @@ void tn_eq_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "eq_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "eq_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_eq(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -646,6 +714,7 @@ tn_tensor *tn_ne(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ne")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ne", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ne(cx, input, other));
 }
 
@@ -654,6 +723,7 @@ void tn_ne_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ne_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ne_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_ne(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -663,6 +733,7 @@ tn_tensor *tn_lt(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "lt")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lt", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lt(cx, input, other));
 }
 
@@ -671,6 +742,7 @@ void tn_lt_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "lt_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lt_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_lt(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -680,6 +752,7 @@ tn_tensor *tn_le(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "le")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "le", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_le(cx, input, other));
 }
 
@@ -688,6 +761,7 @@ void tn_le_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "le_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "le_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_le(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -697,6 +771,7 @@ tn_tensor *tn_gt(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "gt")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "gt", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_gt(cx, input, other));
 }
 
@@ -705,6 +780,7 @@ void tn_gt_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "gt_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "gt_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_gt(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -714,6 +790,7 @@ tn_tensor *tn_ge(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ge")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ge", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ge(cx, input, other));
 }
 
@@ -722,6 +799,7 @@ void tn_ge_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ge_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ge_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_ge(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -730,6 +808,7 @@ tn_tensor *tn_isnan(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "isnan")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isnan", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isnan(cx, input));
 }
 
@@ -737,6 +816,7 @@ tn_tensor *tn_isinf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "isinf")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isinf", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isinf(cx, input));
 }
 
@@ -744,6 +824,7 @@ tn_tensor *tn_isposinf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "isposinf")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isposinf", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isposinf(cx, input));
 }
 
@@ -751,6 +832,7 @@ tn_tensor *tn_isneginf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "isneginf")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isneginf", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isneginf(cx, input));
 }
 
@@ -758,6 +840,7 @@ tn_tensor *tn_isfinite(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "isfinite")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isfinite", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isfinite(cx, input));
 }
 
@@ -767,6 +850,7 @@ tn_tensor *tn_isclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double
   if (!op_begin(cx, &frame, "isclose")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isclose", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isclose(cx, input, other, rtol, atol, equal_nan));
 }
 
@@ -776,6 +860,7 @@ bool tn_allclose(tn_context *cx, tn_tensor *input, tn_tensor *other, double rtol
   if (!op_begin(cx, &frame, "allclose")) return false;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "allclose", TENSORS(input, other), NO_TENSORS);
   bool result = !failed(cx) && op_allclose(cx, input, other, rtol, atol, equal_nan);
   call_end(cx, &frame, NULL);
   return result && !failed(cx);
@@ -786,6 +871,7 @@ bool tn_equal(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "equal")) return false;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "equal", TENSORS(input, other), NO_TENSORS);
   bool result = !failed(cx) && op_equal(cx, input, other);
   call_end(cx, &frame, NULL);
   return result && !failed(cx);
@@ -797,6 +883,7 @@ tn_tensor *tn_einsum(tn_context *cx, const char *equation, tn_tensor *const *ope
   if (!op_begin(cx, &frame, "einsum")) return NULL;
   require_pointer(cx, equation, "equation");
   accept_tensors(cx, operands, operands_count, "operands");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "einsum", NO_TENSORS, (tensor_list){operands, operands_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_einsum(cx, equation, (tensor_list){operands, operands_count}));
 }
 
@@ -805,6 +892,7 @@ tn_tensor *tn_tensordot(tn_context *cx, tn_tensor *a, tn_tensor *b, int64_t dims
   if (!op_begin(cx, &frame, "tensordot")) return NULL;
   accept_tensor(cx, a, "a");
   accept_tensor(cx, b, "b");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tensordot", TENSORS(a, b), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tensordot(cx, a, b, dims));
 }
 
@@ -816,6 +904,7 @@ tn_tensor *tn_tensordot_dims(tn_context *cx, tn_tensor *a, tn_tensor *b, const i
   accept_tensor(cx, b, "b");
   require_list(cx, dims_a, dims_a_count, "dims_a");
   require_list(cx, dims_b, dims_b_count, "dims_b");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tensordot_dims", TENSORS(a, b), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tensordot_dims(cx, a, b, (int_list){dims_a, dims_a_count}, (int_list){dims_b, dims_b_count}));
 }
 
@@ -824,6 +913,7 @@ tn_tensor *tn_inner(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "inner")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "inner", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_inner(cx, input, other));
 }
 
@@ -839,6 +929,7 @@ tn_tensor *tn_conv1d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_ten
   require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv1d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv1d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -854,6 +945,7 @@ tn_tensor *tn_conv2d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_ten
   require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv2d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv2d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -869,6 +961,7 @@ tn_tensor *tn_conv3d(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_ten
   require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv3d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv3d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -883,6 +976,7 @@ tn_tensor *tn_conv1d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight
   require_list(cx, stride, stride_count, "stride");
   require_constant(cx, padding, 0, 1, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv1d_padding", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv1d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -897,6 +991,7 @@ tn_tensor *tn_conv2d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight
   require_list(cx, stride, stride_count, "stride");
   require_constant(cx, padding, 0, 1, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv2d_padding", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv2d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -911,6 +1006,7 @@ tn_tensor *tn_conv3d_padding(tn_context *cx, tn_tensor *input, tn_tensor *weight
   require_list(cx, stride, stride_count, "stride");
   require_constant(cx, padding, 0, 1, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv3d_padding", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv3d_padding(cx, input, weight, bias, (int_list){stride, stride_count}, padding, (int_list){dilation, dilation_count}, groups));
 }
 
@@ -928,6 +1024,7 @@ tn_tensor *tn_conv_transpose1d(tn_context *cx, tn_tensor *input, tn_tensor *weig
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, output_padding, output_padding_count, "output_padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv_transpose1d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose1d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
 }
 
@@ -945,6 +1042,7 @@ tn_tensor *tn_conv_transpose2d(tn_context *cx, tn_tensor *input, tn_tensor *weig
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, output_padding, output_padding_count, "output_padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv_transpose2d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose2d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
 }
 
@@ -962,6 +1060,7 @@ tn_tensor *tn_conv_transpose3d(tn_context *cx, tn_tensor *input, tn_tensor *weig
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, output_padding, output_padding_count, "output_padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "conv_transpose3d", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_conv_transpose3d(cx, input, weight, bias, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_padding, output_padding_count}, groups, (int_list){dilation, dilation_count}));
 }
 
@@ -970,6 +1069,7 @@ tn_tensor *tn_clone(tn_context *cx, tn_tensor *input, tn_memory_format memory_fo
   if (!op_begin(cx, &frame, "clone")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "clone", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_clone(cx, input, memory_format));
 }
 
@@ -978,6 +1078,7 @@ tn_tensor *tn_contiguous(tn_context *cx, tn_tensor *input, tn_memory_format memo
   if (!op_begin(cx, &frame, "contiguous")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "contiguous", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_contiguous(cx, input, memory_format));
 }
 
@@ -989,6 +1090,7 @@ tn_tensor *tn_to(tn_context *cx, tn_tensor *input, const char *device, tn_dtype 
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, dtype, 0, 10, "dtype");
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "to", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_to(cx, input, device_found, dtype, non_blocking, copy, memory_format));
 }
 
@@ -996,6 +1098,7 @@ tn_tensor *tn_detach(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "detach")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "detach", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_detach(cx, input));
 }
 
@@ -1004,6 +1107,7 @@ void tn_copy_(tn_context *cx, tn_tensor *input, tn_tensor *src, bool non_blockin
   if (!op_begin(cx, &frame, "copy_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "copy_", TENSORS(input, src), NO_TENSORS);
   if (!failed(cx)) op_copy_(cx, input, src, non_blocking);
   call_end(cx, &frame, NULL);
 }
@@ -1013,6 +1117,7 @@ void tn_fill_(tn_context *cx, tn_tensor *input, tn_tensor *value) {
   if (!op_begin(cx, &frame, "fill_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fill_", TENSORS(input, value), NO_TENSORS);
   if (!failed(cx)) op_fill_(cx, input, value);
   call_end(cx, &frame, NULL);
 }
@@ -1021,6 +1126,7 @@ void tn_zero_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "zero_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "zero_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_zero_(cx, input);
   call_end(cx, &frame, NULL);
 }
@@ -1034,6 +1140,7 @@ void tn_unique(tn_context *cx, tn_tensor *input, bool sorted, bool return_invers
   call_frame frame;
   if (!op_begin(cx, &frame, "unique")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unique", TENSORS(input), NO_TENSORS);
   unique_result result = {0};
   if (!failed(cx)) result = op_unique(cx, input, sorted, return_inverse, return_counts, dim);
   op_end_with(cx, &frame, TENSORS(result.output, result.inverse_indices, result.counts), (tn_tensor **[]){output, inverse_indices, counts});
@@ -1048,6 +1155,7 @@ void tn_unique_consecutive(tn_context *cx, tn_tensor *input, bool return_inverse
   call_frame frame;
   if (!op_begin(cx, &frame, "unique_consecutive")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unique_consecutive", TENSORS(input), NO_TENSORS);
   unique_consecutive_result result = {0};
   if (!failed(cx)) result = op_unique_consecutive(cx, input, return_inverse, return_counts, dim);
   op_end_with(cx, &frame, TENSORS(result.output, result.inverse_indices, result.counts), (tn_tensor **[]){output, inverse_indices, counts});
@@ -1058,6 +1166,7 @@ tn_tensor *tn_bincount(tn_context *cx, tn_tensor *input, tn_tensor *weights, int
   if (!op_begin(cx, &frame, "bincount")) return NULL;
   accept_tensor(cx, input, "input");
   if (weights) accept_tensor(cx, weights, "weights");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bincount", TENSORS(input, weights), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bincount(cx, input, weights, minlength));
 }
 
@@ -1065,6 +1174,7 @@ tn_tensor *tn_histc(tn_context *cx, tn_tensor *input, int64_t bins, double min, 
   call_frame frame;
   if (!op_begin(cx, &frame, "histc")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "histc", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_histc(cx, input, bins, min, max));
 }
 
@@ -1073,6 +1183,7 @@ tn_tensor *tn_cumsum(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dty
   if (!op_begin(cx, &frame, "cumsum")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cumsum", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cumsum(cx, input, dim, dtype));
 }
 
@@ -1081,6 +1192,7 @@ void tn_cumsum_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) {
   if (!op_begin(cx, &frame, "cumsum_")) return;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cumsum_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_cumsum(cx, value_before_write(cx, TENSORS(input)), dim, dtype));
   call_end(cx, &frame, NULL);
 }
@@ -1090,6 +1202,7 @@ tn_tensor *tn_cumprod(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dt
   if (!op_begin(cx, &frame, "cumprod")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cumprod", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cumprod(cx, input, dim, dtype));
 }
 
@@ -1098,6 +1211,7 @@ void tn_cumprod_(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dtype) 
   if (!op_begin(cx, &frame, "cumprod_")) return;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cumprod_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_cumprod(cx, value_before_write(cx, TENSORS(input)), dim, dtype));
   call_end(cx, &frame, NULL);
 }
@@ -1109,6 +1223,7 @@ void tn_cummax(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor **values
   call_frame frame;
   if (!op_begin(cx, &frame, "cummax")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cummax", TENSORS(input), NO_TENSORS);
   cummax_result result = {0};
   if (!failed(cx)) result = op_cummax(cx, input, dim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -1121,6 +1236,7 @@ void tn_cummin(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor **values
   call_frame frame;
   if (!op_begin(cx, &frame, "cummin")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cummin", TENSORS(input), NO_TENSORS);
   cummin_result result = {0};
   if (!failed(cx)) result = op_cummin(cx, input, dim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -1130,6 +1246,7 @@ tn_tensor *tn_logcumsumexp(tn_context *cx, tn_tensor *input, int64_t dim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logcumsumexp")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logcumsumexp", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logcumsumexp(cx, input, dim));
 }
 
@@ -1140,6 +1257,7 @@ tn_tensor *tn_diff(tn_context *cx, tn_tensor *input, int64_t n, int64_t dim, tn_
   accept_tensor(cx, input, "input");
   if (prepend) accept_tensor(cx, prepend, "prepend");
   if (append) accept_tensor(cx, append, "append");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diff", TENSORS(input, prepend, append), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diff(cx, input, n, dim, prepend, append));
 }
 
@@ -1148,6 +1266,7 @@ tn_tensor *tn_diagonal(tn_context *cx, tn_tensor *input, int64_t offset, int64_t
   call_frame frame;
   if (!op_begin(cx, &frame, "diagonal")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diagonal", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diagonal(cx, input, offset, dim1, dim2));
 }
 
@@ -1156,6 +1275,7 @@ tn_tensor *tn_diag_embed(tn_context *cx, tn_tensor *input, int64_t offset, int64
   call_frame frame;
   if (!op_begin(cx, &frame, "diag_embed")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diag_embed", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diag_embed(cx, input, offset, dim1, dim2));
 }
 
@@ -1163,6 +1283,7 @@ tn_tensor *tn_diag(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_frame frame;
   if (!op_begin(cx, &frame, "diag")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diag", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diag(cx, input, diagonal));
 }
 
@@ -1170,6 +1291,7 @@ tn_tensor *tn_diagflat(tn_context *cx, tn_tensor *input, int64_t offset) {
   call_frame frame;
   if (!op_begin(cx, &frame, "diagflat")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diagflat", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diagflat(cx, input, offset));
 }
 
@@ -1177,6 +1299,7 @@ tn_tensor *tn_trace(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "trace")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "trace", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_trace(cx, input));
 }
 
@@ -1184,6 +1307,7 @@ tn_tensor *tn_tril(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tril")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tril", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tril(cx, input, diagonal));
 }
 
@@ -1191,6 +1315,7 @@ void tn_tril_(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tril_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tril_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_tril(cx, value_before_write(cx, TENSORS(input)), diagonal));
   call_end(cx, &frame, NULL);
 }
@@ -1199,6 +1324,7 @@ tn_tensor *tn_triu(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_frame frame;
   if (!op_begin(cx, &frame, "triu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "triu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_triu(cx, input, diagonal));
 }
 
@@ -1206,6 +1332,7 @@ void tn_triu_(tn_context *cx, tn_tensor *input, int64_t diagonal) {
   call_frame frame;
   if (!op_begin(cx, &frame, "triu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "triu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_triu(cx, value_before_write(cx, TENSORS(input)), diagonal));
   call_end(cx, &frame, NULL);
 }
@@ -1216,6 +1343,7 @@ tn_tensor *tn_normalize(tn_context *cx, tn_tensor *input, double p, const int64_
   if (!op_begin(cx, &frame, "normalize")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "normalize", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_normalize(cx, input, p, (int_list){dim, dim_count}, eps));
 }
 
@@ -1225,6 +1353,7 @@ tn_tensor *tn_cosine_similarity(tn_context *cx, tn_tensor *x1, tn_tensor *x2, in
   if (!op_begin(cx, &frame, "cosine_similarity")) return NULL;
   accept_tensor(cx, x1, "x1");
   accept_tensor(cx, x2, "x2");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cosine_similarity", TENSORS(x1, x2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cosine_similarity(cx, x1, x2, dim, eps));
 }
 
@@ -1234,6 +1363,7 @@ tn_tensor *tn_pairwise_distance(tn_context *cx, tn_tensor *x1, tn_tensor *x2, do
   if (!op_begin(cx, &frame, "pairwise_distance")) return NULL;
   accept_tensor(cx, x1, "x1");
   accept_tensor(cx, x2, "x2");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pairwise_distance", TENSORS(x1, x2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_pairwise_distance(cx, x1, x2, p, eps, keepdim));
 }
 
@@ -1246,6 +1376,7 @@ tn_tensor *tn_rand_like(tn_context *cx, tn_tensor *input, tn_generator *generato
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rand_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rand_like(cx, input, generator, dtype, device_found, memory_format));
 }
 
@@ -1258,6 +1389,7 @@ tn_tensor *tn_randn_like(tn_context *cx, tn_tensor *input, tn_generator *generat
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "randn_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_randn_like(cx, input, generator, dtype, device_found, memory_format));
 }
 
@@ -1271,6 +1403,7 @@ tn_tensor *tn_randint_like(tn_context *cx, tn_tensor *input, int64_t low, int64_
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "randint_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_randint_like(cx, input, low, high, generator, dtype, device_found, memory_format));
 }
 
@@ -1279,6 +1412,7 @@ tn_tensor *tn_bernoulli(tn_context *cx, tn_tensor *input, tn_generator *generato
   if (!op_begin(cx, &frame, "bernoulli")) return NULL;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bernoulli", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bernoulli(cx, input, generator));
 }
 
@@ -1290,6 +1424,7 @@ void tn_bernoulli_(tn_context *cx, tn_tensor *input, tn_tensor *p, tn_generator 
   if (!p) p = &p_default;
   accept_operand(cx, p, "p");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bernoulli_", TENSORS(input, p), NO_TENSORS);
   if (!failed(cx)) op_bernoulli_(cx, input, p, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1307,6 +1442,7 @@ tn_tensor *tn_normal(tn_context *cx, tn_tensor *mean, tn_tensor *std, const int6
   generator = accept_generator(cx, generator);
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "normal", TENSORS(mean, std), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_normal(cx, mean, std, (int_list){size, size_count}, generator, dtype, device_found));
 }
 
@@ -1315,6 +1451,7 @@ void tn_exponential_(tn_context *cx, tn_tensor *input, double lambd, tn_generato
   if (!op_begin(cx, &frame, "exponential_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "exponential_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_exponential_(cx, input, lambd, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1324,6 +1461,7 @@ void tn_geometric_(tn_context *cx, tn_tensor *input, double p, tn_generator *gen
   if (!op_begin(cx, &frame, "geometric_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "geometric_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_geometric_(cx, input, p, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1334,6 +1472,7 @@ void tn_cauchy_(tn_context *cx, tn_tensor *input, double median, double sigma,
   if (!op_begin(cx, &frame, "cauchy_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cauchy_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_cauchy_(cx, input, median, sigma, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1344,6 +1483,7 @@ void tn_log_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
   if (!op_begin(cx, &frame, "log_normal_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log_normal_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_log_normal_(cx, input, mean, std, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1354,6 +1494,7 @@ void tn_random_(tn_context *cx, tn_tensor *input, int64_t from, const int64_t *t
   if (!op_begin(cx, &frame, "random_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "random_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_random_(cx, input, from, to, generator);
   call_end(cx, &frame, NULL);
 }
@@ -1362,6 +1503,7 @@ tn_tensor *tn_dropout1d(tn_context *cx, tn_tensor *input, double p, bool trainin
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout1d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dropout1d(cx, input, p, training));
 }
 
@@ -1369,6 +1511,7 @@ void tn_dropout1d_(tn_context *cx, tn_tensor *input, double p, bool training) {
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout1d_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout1d_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_dropout1d(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -1377,6 +1520,7 @@ tn_tensor *tn_dropout2d(tn_context *cx, tn_tensor *input, double p, bool trainin
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout2d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dropout2d(cx, input, p, training));
 }
 
@@ -1384,6 +1528,7 @@ void tn_dropout2d_(tn_context *cx, tn_tensor *input, double p, bool training) {
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout2d_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout2d_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_dropout2d(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -1392,6 +1537,7 @@ tn_tensor *tn_dropout3d(tn_context *cx, tn_tensor *input, double p, bool trainin
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout3d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dropout3d(cx, input, p, training));
 }
 
@@ -1399,6 +1545,7 @@ void tn_dropout3d_(tn_context *cx, tn_tensor *input, double p, bool training) {
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout3d_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout3d_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_dropout3d(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -1407,6 +1554,7 @@ tn_tensor *tn_alpha_dropout(tn_context *cx, tn_tensor *input, double p, bool tra
   call_frame frame;
   if (!op_begin(cx, &frame, "alpha_dropout")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "alpha_dropout", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_alpha_dropout(cx, input, p, training));
 }
 
@@ -1414,6 +1562,7 @@ void tn_alpha_dropout_(tn_context *cx, tn_tensor *input, double p, bool training
   call_frame frame;
   if (!op_begin(cx, &frame, "alpha_dropout_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "alpha_dropout_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_alpha_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -1422,6 +1571,7 @@ tn_tensor *tn_feature_alpha_dropout(tn_context *cx, tn_tensor *input, double p, 
   call_frame frame;
   if (!op_begin(cx, &frame, "feature_alpha_dropout")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "feature_alpha_dropout", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_feature_alpha_dropout(cx, input, p, training));
 }
 
@@ -1429,6 +1579,7 @@ void tn_feature_alpha_dropout_(tn_context *cx, tn_tensor *input, double p, bool 
   call_frame frame;
   if (!op_begin(cx, &frame, "feature_alpha_dropout_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "feature_alpha_dropout_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_feature_alpha_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -1440,6 +1591,7 @@ tn_tensor *tn_embedding(tn_context *cx, tn_tensor *input, tn_tensor *weight,
   if (!op_begin(cx, &frame, "embedding")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "embedding", TENSORS(input, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_embedding(cx, input, weight, padding_idx, max_norm, norm_type, scale_grad_by_freq));
 }
 
@@ -1454,6 +1606,7 @@ tn_tensor *tn_embedding_bag(tn_context *cx, tn_tensor *input, tn_tensor *weight,
   if (offsets) accept_tensor(cx, offsets, "offsets");
   require_constant(cx, mode, 0, 2, "mode");
   if (per_sample_weights) accept_tensor(cx, per_sample_weights, "per_sample_weights");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "embedding_bag", TENSORS(input, weight, offsets, per_sample_weights), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_embedding_bag(cx, input, weight, offsets, max_norm, norm_type, scale_grad_by_freq, mode, per_sample_weights, include_last_offset, padding_idx));
 }
 
@@ -1461,6 +1614,7 @@ tn_tensor *tn_one_hot(tn_context *cx, tn_tensor *tensor, int64_t num_classes) {
   call_frame frame;
   if (!op_begin(cx, &frame, "one_hot")) return NULL;
   accept_tensor(cx, tensor, "tensor");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "one_hot", TENSORS(tensor), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_one_hot(cx, tensor, num_classes));
 }
 
@@ -1468,6 +1622,7 @@ tn_tensor *tn_exp(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "exp")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "exp", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_exp(cx, input));
 }
 
@@ -1475,6 +1630,7 @@ void tn_exp_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "exp_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "exp_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_exp(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1483,6 +1639,7 @@ tn_tensor *tn_exp2(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "exp2")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "exp2", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_exp2(cx, input));
 }
 
@@ -1490,6 +1647,7 @@ void tn_exp2_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "exp2_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "exp2_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_exp2(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1498,6 +1656,7 @@ tn_tensor *tn_expm1(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "expm1")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "expm1", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_expm1(cx, input));
 }
 
@@ -1505,6 +1664,7 @@ void tn_expm1_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "expm1_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "expm1_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_expm1(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1513,6 +1673,7 @@ tn_tensor *tn_log(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_log(cx, input));
 }
 
@@ -1520,6 +1681,7 @@ void tn_log_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_log(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1528,6 +1690,7 @@ tn_tensor *tn_log2(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log2")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log2", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_log2(cx, input));
 }
 
@@ -1535,6 +1698,7 @@ void tn_log2_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log2_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log2_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_log2(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1543,6 +1707,7 @@ tn_tensor *tn_log10(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log10")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log10", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_log10(cx, input));
 }
 
@@ -1550,6 +1715,7 @@ void tn_log10_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log10_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log10_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_log10(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1558,6 +1724,7 @@ tn_tensor *tn_log1p(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log1p")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log1p", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_log1p(cx, input));
 }
 
@@ -1565,6 +1732,7 @@ void tn_log1p_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "log1p_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log1p_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_log1p(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -1574,6 +1742,7 @@ tn_tensor *tn_logaddexp(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logaddexp")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logaddexp", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logaddexp(cx, input, other));
 }
 
@@ -1582,6 +1751,7 @@ tn_tensor *tn_logaddexp2(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logaddexp2")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logaddexp2", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logaddexp2(cx, input, other));
 }
 
@@ -1590,6 +1760,7 @@ tn_tensor *tn_xlogy(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "xlogy")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "xlogy", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_xlogy(cx, input, other));
 }
 
@@ -1598,6 +1769,7 @@ void tn_xlogy_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "xlogy_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "xlogy_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_xlogy(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -1606,6 +1778,7 @@ tn_tensor *tn_logit(tn_context *cx, tn_tensor *input, const double *eps) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logit")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logit", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logit(cx, input, eps));
 }
 
@@ -1613,6 +1786,7 @@ void tn_logit_(tn_context *cx, tn_tensor *input, const double *eps) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logit_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logit_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_logit(cx, value_before_write(cx, TENSORS(input)), eps));
   call_end(cx, &frame, NULL);
 }
@@ -1623,6 +1797,7 @@ tn_tensor *tn_amax(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t
   if (!op_begin(cx, &frame, "amax")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "amax", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_amax(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
@@ -1632,6 +1807,7 @@ tn_tensor *tn_amin(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t
   if (!op_begin(cx, &frame, "amin")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "amin", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_amin(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
@@ -1642,6 +1818,7 @@ void tn_aminmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool keepd
   call_frame frame;
   if (!op_begin(cx, &frame, "aminmax")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "aminmax", TENSORS(input), NO_TENSORS);
   aminmax_result result = {0};
   if (!failed(cx)) result = op_aminmax(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.min, result.max), (tn_tensor **[]){min, max});
@@ -1651,6 +1828,7 @@ tn_tensor *tn_max(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "max")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max(cx, input));
 }
 
@@ -1658,6 +1836,7 @@ tn_tensor *tn_min(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "min")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "min", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_min(cx, input));
 }
 
@@ -1665,6 +1844,7 @@ tn_tensor *tn_argmax(tn_context *cx, tn_tensor *input, const int64_t *dim, bool 
   call_frame frame;
   if (!op_begin(cx, &frame, "argmax")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "argmax", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_argmax(cx, input, dim, keepdim));
 }
 
@@ -1672,6 +1852,7 @@ tn_tensor *tn_argmin(tn_context *cx, tn_tensor *input, const int64_t *dim, bool 
   call_frame frame;
   if (!op_begin(cx, &frame, "argmin")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "argmin", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_argmin(cx, input, dim, keepdim));
 }
 
@@ -1682,6 +1863,7 @@ void tn_max_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_
   call_frame frame;
   if (!op_begin(cx, &frame, "max_dim")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_dim", TENSORS(input), NO_TENSORS);
   max_dim_result result = {0};
   if (!failed(cx)) result = op_max_dim(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -1694,6 +1876,7 @@ void tn_min_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_
   call_frame frame;
   if (!op_begin(cx, &frame, "min_dim")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "min_dim", TENSORS(input), NO_TENSORS);
   min_dim_result result = {0};
   if (!failed(cx)) result = op_min_dim(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -1707,6 +1890,7 @@ tn_tensor *tn_empty(tn_context *cx, const int64_t *size, int64_t size_count, tn_
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "empty", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_empty(cx, (int_list){size, size_count}, dtype, device_found, memory_format));
 }
 
@@ -1719,6 +1903,7 @@ tn_tensor *tn_empty_strided(tn_context *cx, const int64_t *size, int64_t size_co
   require_list(cx, stride, stride_count, "stride");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "empty_strided", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_empty_strided(cx, (int_list){size, size_count}, (int_list){stride, stride_count}, dtype, device_found));
 }
 
@@ -1729,6 +1914,7 @@ tn_tensor *tn_zeros(tn_context *cx, const int64_t *size, int64_t size_count, tn_
   require_list(cx, size, size_count, "size");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "zeros", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_zeros(cx, (int_list){size, size_count}, dtype, device_found));
 }
 
@@ -1739,6 +1925,7 @@ tn_tensor *tn_ones(tn_context *cx, const int64_t *size, int64_t size_count, tn_d
   require_list(cx, size, size_count, "size");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ones", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ones(cx, (int_list){size, size_count}, dtype, device_found));
 }
 
@@ -1750,6 +1937,7 @@ tn_tensor *tn_full(tn_context *cx, const int64_t *size, int64_t size_count, tn_t
   accept_scalar(cx, fill_value, "fill_value");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "full", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_full(cx, (int_list){size, size_count}, fill_value, dtype, device_found));
 }
 
@@ -1761,6 +1949,7 @@ tn_tensor *tn_empty_like(tn_context *cx, tn_tensor *input, tn_dtype dtype, const
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "empty_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_empty_like(cx, input, dtype, device_found, memory_format));
 }
 
@@ -1772,6 +1961,7 @@ tn_tensor *tn_zeros_like(tn_context *cx, tn_tensor *input, tn_dtype dtype, const
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "zeros_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_zeros_like(cx, input, dtype, device_found, memory_format));
 }
 
@@ -1783,6 +1973,7 @@ tn_tensor *tn_ones_like(tn_context *cx, tn_tensor *input, tn_dtype dtype, const 
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ones_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ones_like(cx, input, dtype, device_found, memory_format));
 }
 
@@ -1795,6 +1986,7 @@ tn_tensor *tn_full_like(tn_context *cx, tn_tensor *input, tn_tensor *fill_value,
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
   require_constant(cx, memory_format, 0, 3, "memory_format");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "full_like", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_full_like(cx, input, fill_value, dtype, device_found, memory_format));
 }
 
@@ -1811,6 +2003,7 @@ tn_tensor *tn_arange(tn_context *cx, tn_tensor *start, tn_tensor *end, tn_tensor
   accept_scalar(cx, step, "step");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "arange", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_arange(cx, start, end, step, dtype, device_found));
 }
 
@@ -1819,6 +2012,7 @@ tn_tensor *tn_gather(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *i
   if (!op_begin(cx, &frame, "gather")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "gather", TENSORS(input, index), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_gather(cx, input, dim, index));
 }
 
@@ -1829,6 +2023,7 @@ tn_tensor *tn_scatter(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_operand(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter", TENSORS(input, index, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_scatter(cx, input, dim, index, src));
 }
 
@@ -1838,6 +2033,7 @@ void tn_scatter_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *index
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_operand(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter_", TENSORS(input, index, src), NO_TENSORS);
   if (!failed(cx)) op_scatter_(cx, input, dim, index, src);
   call_end(cx, &frame, NULL);
 }
@@ -1849,6 +2045,7 @@ tn_tensor *tn_scatter_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tens
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter_add", TENSORS(input, index, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_scatter_add(cx, input, dim, index, src));
 }
 
@@ -1859,6 +2056,7 @@ void tn_scatter_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *i
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter_add_", TENSORS(input, index, src), NO_TENSORS);
   if (!failed(cx)) op_scatter_add_(cx, input, dim, index, src);
   call_end(cx, &frame, NULL);
 }
@@ -1868,6 +2066,7 @@ tn_tensor *tn_index_select(tn_context *cx, tn_tensor *input, int64_t dim, tn_ten
   if (!op_begin(cx, &frame, "index_select")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_select", TENSORS(input, index), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_select(cx, input, dim, index));
 }
 
@@ -1877,6 +2076,7 @@ tn_tensor *tn_index(tn_context *cx, tn_tensor *input, tn_tensor *const *indices,
   if (!op_begin(cx, &frame, "index")) return NULL;
   accept_tensor(cx, input, "input");
   accept_optional_tensors(cx, indices, indices_count, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index", TENSORS(input), (tensor_list){indices, indices_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_index(cx, input, (tensor_list){indices, indices_count}));
 }
 
@@ -1887,6 +2087,7 @@ tn_tensor *tn_index_put(tn_context *cx, tn_tensor *input, tn_tensor *const *indi
   accept_tensor(cx, input, "input");
   accept_optional_tensors(cx, indices, indices_count, "indices");
   accept_operand(cx, values, "values");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_put", TENSORS(input, values), (tensor_list){indices, indices_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_put(cx, input, (tensor_list){indices, indices_count}, values, accumulate));
 }
 
@@ -1897,6 +2098,7 @@ void tn_index_put_(tn_context *cx, tn_tensor *input, tn_tensor *const *indices,
   accept_tensor(cx, input, "input");
   accept_optional_tensors(cx, indices, indices_count, "indices");
   accept_operand(cx, values, "values");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_put_", TENSORS(input, values), (tensor_list){indices, indices_count});
   if (!failed(cx)) op_index_put_(cx, input, (tensor_list){indices, indices_count}, values, accumulate);
   call_end(cx, &frame, NULL);
 }
@@ -1906,6 +2108,7 @@ tn_tensor *tn_take(tn_context *cx, tn_tensor *input, tn_tensor *index) {
   if (!op_begin(cx, &frame, "take")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "take", TENSORS(input, index), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_take(cx, input, index));
 }
 
@@ -1916,6 +2119,7 @@ tn_tensor *tn_put(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor 
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "put", TENSORS(input, index, source), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_put(cx, input, index, source, accumulate));
 }
 
@@ -1926,6 +2130,7 @@ void tn_put_(tn_context *cx, tn_tensor *input, tn_tensor *index, tn_tensor *sour
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "put_", TENSORS(input, index, source), NO_TENSORS);
   if (!failed(cx)) op_put_(cx, input, index, source, accumulate);
   call_end(cx, &frame, NULL);
 }
@@ -1936,6 +2141,7 @@ tn_tensor *tn_take_along_dim(tn_context *cx, tn_tensor *input, tn_tensor *indice
   if (!op_begin(cx, &frame, "take_along_dim")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, indices, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "take_along_dim", TENSORS(input, indices), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_take_along_dim(cx, input, indices, dim));
 }
 
@@ -1949,6 +2155,7 @@ tn_tensor *tn_interpolate(tn_context *cx, tn_tensor *input, const int64_t *size,
   if (size_count != -1) require_list(cx, size, size_count, "size");
   if (scale_factor_count != -1) require_list(cx, scale_factor, scale_factor_count, "scale_factor");
   require_constant(cx, mode, 0, 7, "mode");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "interpolate", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_interpolate(cx, input, (int_list){size, size_count}, (float_list){scale_factor, scale_factor_count}, mode, align_corners, recompute_scale_factor, antialias));
 }
 
@@ -1956,6 +2163,7 @@ tn_tensor *tn_cat(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_cou
   call_frame frame;
   if (!op_begin(cx, &frame, "cat")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cat", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_cat(cx, (tensor_list){tensors, tensors_count}, dim));
 }
 
@@ -1963,6 +2171,7 @@ tn_tensor *tn_stack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_c
   call_frame frame;
   if (!op_begin(cx, &frame, "stack")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "stack", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_stack(cx, (tensor_list){tensors, tensors_count}, dim));
 }
 
@@ -1974,6 +2183,7 @@ tn_tensor *tn_binary_cross_entropy(tn_context *cx, tn_tensor *input, tn_tensor *
   accept_tensor(cx, target, "target");
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "binary_cross_entropy", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_binary_cross_entropy(cx, input, target, weight, reduction));
 }
 
@@ -1987,6 +2197,7 @@ tn_tensor *tn_binary_cross_entropy_with_logits(tn_context *cx, tn_tensor *input,
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
   if (pos_weight) accept_tensor(cx, pos_weight, "pos_weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "binary_cross_entropy_with_logits", TENSORS(input, target, weight, pos_weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_binary_cross_entropy_with_logits(cx, input, target, weight, reduction, pos_weight));
 }
 
@@ -1997,6 +2208,7 @@ tn_tensor *tn_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *targ
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "soft_margin_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_soft_margin_loss(cx, input, target, reduction));
 }
 
@@ -2008,6 +2220,7 @@ tn_tensor *tn_multilabel_soft_margin_loss(tn_context *cx, tn_tensor *input, tn_t
   accept_tensor(cx, target, "target");
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "multilabel_soft_margin_loss", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_multilabel_soft_margin_loss(cx, input, target, weight, reduction));
 }
 
@@ -2018,6 +2231,7 @@ tn_tensor *tn_kl_div(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_kl_
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 3, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "kl_div", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_kl_div(cx, input, target, reduction, log_target));
 }
 
@@ -2028,6 +2242,7 @@ tn_tensor *tn_poisson_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *targ
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "poisson_nll_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_poisson_nll_loss(cx, input, target, log_input, full, eps, reduction));
 }
 
@@ -2039,6 +2254,7 @@ tn_tensor *tn_gaussian_nll_loss(tn_context *cx, tn_tensor *input, tn_tensor *tar
   accept_tensor(cx, target, "target");
   accept_operand(cx, var, "var");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "gaussian_nll_loss", TENSORS(input, target, var), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_gaussian_nll_loss(cx, input, target, var, full, eps, reduction));
 }
 
@@ -2046,6 +2262,7 @@ tn_tensor *tn_logical_not(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logical_not")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_not", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logical_not(cx, input));
 }
 
@@ -2053,6 +2270,7 @@ void tn_logical_not_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "logical_not_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_not_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_logical_not(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -2062,6 +2280,7 @@ tn_tensor *tn_logical_and(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_and")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_and", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logical_and(cx, input, other));
 }
 
@@ -2070,6 +2289,7 @@ void tn_logical_and_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_and_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_and_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_logical_and(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2079,6 +2299,7 @@ tn_tensor *tn_logical_or(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_or")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_or", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logical_or(cx, input, other));
 }
 
@@ -2087,6 +2308,7 @@ void tn_logical_or_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_or_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_or_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_logical_or(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2096,6 +2318,7 @@ tn_tensor *tn_logical_xor(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_xor")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_xor", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logical_xor(cx, input, other));
 }
 
@@ -2104,6 +2327,7 @@ void tn_logical_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "logical_xor_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logical_xor_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_logical_xor(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2112,6 +2336,7 @@ tn_tensor *tn_bitwise_not(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "bitwise_not")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_not", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_not(cx, input));
 }
 
@@ -2119,6 +2344,7 @@ void tn_bitwise_not_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "bitwise_not_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_not_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_not(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -2128,6 +2354,7 @@ tn_tensor *tn_bitwise_and(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_and")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_and", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_and(cx, input, other));
 }
 
@@ -2136,6 +2363,7 @@ void tn_bitwise_and_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_and_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_and_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_and(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2145,6 +2373,7 @@ tn_tensor *tn_bitwise_or(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_or")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_or", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_or(cx, input, other));
 }
 
@@ -2153,6 +2382,7 @@ void tn_bitwise_or_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_or_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_or_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_or(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2162,6 +2392,7 @@ tn_tensor *tn_bitwise_xor(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_xor")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_xor", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_xor(cx, input, other));
 }
 
@@ -2170,6 +2401,7 @@ void tn_bitwise_xor_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "bitwise_xor_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_xor_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_xor(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2179,6 +2411,7 @@ tn_tensor *tn_bitwise_left_shift(tn_context *cx, tn_tensor *input, tn_tensor *ot
   if (!op_begin(cx, &frame, "bitwise_left_shift")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_left_shift", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_left_shift(cx, input, other));
 }
 
@@ -2187,6 +2420,7 @@ void tn_bitwise_left_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other) 
   if (!op_begin(cx, &frame, "bitwise_left_shift_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_left_shift_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_left_shift(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2196,6 +2430,7 @@ tn_tensor *tn_bitwise_right_shift(tn_context *cx, tn_tensor *input, tn_tensor *o
   if (!op_begin(cx, &frame, "bitwise_right_shift")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_right_shift", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bitwise_right_shift(cx, input, other));
 }
 
@@ -2204,6 +2439,7 @@ void tn_bitwise_right_shift_(tn_context *cx, tn_tensor *input, tn_tensor *other)
   if (!op_begin(cx, &frame, "bitwise_right_shift_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bitwise_right_shift_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_bitwise_right_shift(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -2216,6 +2452,7 @@ tn_tensor *tn_margin_ranking_loss(tn_context *cx, tn_tensor *input1, tn_tensor *
   accept_tensor(cx, input2, "input2");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "margin_ranking_loss", TENSORS(input1, input2, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_margin_ranking_loss(cx, input1, input2, target, margin, reduction));
 }
 
@@ -2226,6 +2463,7 @@ tn_tensor *tn_hinge_embedding_loss(tn_context *cx, tn_tensor *input, tn_tensor *
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hinge_embedding_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hinge_embedding_loss(cx, input, target, margin, reduction));
 }
 
@@ -2237,6 +2475,7 @@ tn_tensor *tn_cosine_embedding_loss(tn_context *cx, tn_tensor *input1, tn_tensor
   accept_tensor(cx, input2, "input2");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cosine_embedding_loss", TENSORS(input1, input2, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cosine_embedding_loss(cx, input1, input2, target, margin, reduction));
 }
 
@@ -2249,6 +2488,7 @@ tn_tensor *tn_triplet_margin_loss(tn_context *cx, tn_tensor *anchor, tn_tensor *
   accept_tensor(cx, positive, "positive");
   accept_tensor(cx, negative, "negative");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "triplet_margin_loss", TENSORS(anchor, positive, negative), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_triplet_margin_loss(cx, anchor, positive, negative, margin, p, eps, swap, reduction));
 }
 
@@ -2260,6 +2500,7 @@ tn_tensor *tn_multi_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor *tar
   accept_tensor(cx, target, "target");
   if (weight) accept_tensor(cx, weight, "weight");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "multi_margin_loss", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_multi_margin_loss(cx, input, target, p, margin, weight, reduction));
 }
 
@@ -2270,6 +2511,7 @@ tn_tensor *tn_multilabel_margin_loss(tn_context *cx, tn_tensor *input, tn_tensor
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "multilabel_margin_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_multilabel_margin_loss(cx, input, target, reduction));
 }
 
@@ -2277,6 +2519,7 @@ tn_tensor *tn_nonzero(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "nonzero")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nonzero", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nonzero(cx, input));
 }
 
@@ -2284,6 +2527,7 @@ tn_list *tn_nonzero_as_tuple(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "nonzero_as_tuple")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nonzero_as_tuple", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nonzero_as_tuple(cx, input));
 }
 
@@ -2291,6 +2535,7 @@ tn_tensor *tn_argwhere(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "argwhere")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "argwhere", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_argwhere(cx, input));
 }
 
@@ -2299,6 +2544,7 @@ tn_tensor *tn_masked_select(tn_context *cx, tn_tensor *input, tn_tensor *mask) {
   if (!op_begin(cx, &frame, "masked_select")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mask, "mask");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "masked_select", TENSORS(input, mask), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_masked_select(cx, input, mask));
 }
 
@@ -2308,6 +2554,7 @@ tn_tensor *tn_masked_scatter(tn_context *cx, tn_tensor *input, tn_tensor *mask, 
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mask, "mask");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "masked_scatter", TENSORS(input, mask, source), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_masked_scatter(cx, input, mask, source));
 }
 
@@ -2317,6 +2564,7 @@ void tn_masked_scatter_(tn_context *cx, tn_tensor *input, tn_tensor *mask, tn_te
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mask, "mask");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "masked_scatter_", TENSORS(input, mask, source), NO_TENSORS);
   if (!failed(cx)) op_masked_scatter_(cx, input, mask, source);
   call_end(cx, &frame, NULL);
 }
@@ -2329,6 +2577,7 @@ tn_tensor *tn_new_empty(tn_context *cx, tn_tensor *input, const int64_t *size, i
   require_list(cx, size, size_count, "size");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "new_empty", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_new_empty(cx, input, (int_list){size, size_count}, dtype, device_found));
 }
 
@@ -2342,6 +2591,7 @@ tn_tensor *tn_new_empty_strided(tn_context *cx, tn_tensor *input, const int64_t 
   require_list(cx, stride, stride_count, "stride");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "new_empty_strided", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_new_empty_strided(cx, input, (int_list){size, size_count}, (int_list){stride, stride_count}, dtype, device_found));
 }
 
@@ -2353,6 +2603,7 @@ tn_tensor *tn_new_zeros(tn_context *cx, tn_tensor *input, const int64_t *size, i
   require_list(cx, size, size_count, "size");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "new_zeros", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_new_zeros(cx, input, (int_list){size, size_count}, dtype, device_found));
 }
 
@@ -2364,6 +2615,7 @@ tn_tensor *tn_new_ones(tn_context *cx, tn_tensor *input, const int64_t *size, in
   require_list(cx, size, size_count, "size");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "new_ones", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_new_ones(cx, input, (int_list){size, size_count}, dtype, device_found));
 }
 
@@ -2376,6 +2628,7 @@ tn_tensor *tn_new_full(tn_context *cx, tn_tensor *input, const int64_t *size, in
   accept_scalar(cx, fill_value, "fill_value");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "new_full", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_new_full(cx, input, (int_list){size, size_count}, fill_value, dtype, device_found));
 }
 
@@ -2384,6 +2637,7 @@ tn_tensor *tn_type_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "type_as")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "type_as", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_type_as(cx, input, other));
 }
 
@@ -2392,6 +2646,7 @@ tn_tensor *tn_matmul(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "matmul")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "matmul", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_matmul(cx, input, other));
 }
 
@@ -2400,6 +2655,7 @@ tn_tensor *tn_mm(tn_context *cx, tn_tensor *input, tn_tensor *mat2) {
   if (!op_begin(cx, &frame, "mm")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mat2, "mat2");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mm", TENSORS(input, mat2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mm(cx, input, mat2));
 }
 
@@ -2408,6 +2664,7 @@ tn_tensor *tn_bmm(tn_context *cx, tn_tensor *input, tn_tensor *mat2) {
   if (!op_begin(cx, &frame, "bmm")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, mat2, "mat2");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bmm", TENSORS(input, mat2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bmm(cx, input, mat2));
 }
 
@@ -2424,6 +2681,7 @@ tn_tensor *tn_addmm(tn_context *cx, tn_tensor *input, tn_tensor *mat1, tn_tensor
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addmm", TENSORS(input, mat1, mat2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addmm(cx, input, mat1, mat2, beta, alpha));
 }
 
@@ -2440,6 +2698,7 @@ void tn_addmm_(tn_context *cx, tn_tensor *input, tn_tensor *mat1, tn_tensor *mat
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addmm_", TENSORS(input, mat1, mat2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addmm(cx, value_before_write(cx, TENSORS(input, mat1, mat2)), mat1, mat2, beta, alpha));
   call_end(cx, &frame, NULL);
 }
@@ -2450,6 +2709,7 @@ tn_tensor *tn_linear(tn_context *cx, tn_tensor *input, tn_tensor *weight, tn_ten
   accept_tensor(cx, input, "input");
   accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "linear", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_linear(cx, input, weight, bias));
 }
 
@@ -2464,6 +2724,7 @@ tn_tensor *tn_max_pool1d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool1d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
 }
 
@@ -2478,6 +2739,7 @@ tn_tensor *tn_max_pool2d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool2d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
 }
 
@@ -2492,6 +2754,7 @@ tn_tensor *tn_max_pool3d(tn_context *cx, tn_tensor *input, const int64_t *kernel
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_pool3d(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode));
 }
 
@@ -2509,6 +2772,7 @@ void tn_max_pool1d_with_indices(tn_context *cx, tn_tensor *input, const int64_t 
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool1d_with_indices", TENSORS(input), NO_TENSORS);
   max_pool1d_with_indices_result result = {0};
   if (!failed(cx)) result = op_max_pool1d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2528,6 +2792,7 @@ void tn_max_pool2d_with_indices(tn_context *cx, tn_tensor *input, const int64_t 
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool2d_with_indices", TENSORS(input), NO_TENSORS);
   max_pool2d_with_indices_result result = {0};
   if (!failed(cx)) result = op_max_pool2d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2547,6 +2812,7 @@ void tn_max_pool3d_with_indices(tn_context *cx, tn_tensor *input, const int64_t 
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, dilation, dilation_count, "dilation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_pool3d_with_indices", TENSORS(input), NO_TENSORS);
   max_pool3d_with_indices_result result = {0};
   if (!failed(cx)) result = op_max_pool3d_with_indices(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){dilation, dilation_count}, ceil_mode);
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2558,6 +2824,7 @@ tn_tensor *tn_adaptive_max_pool1d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_max_pool1d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool1d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -2567,6 +2834,7 @@ tn_tensor *tn_adaptive_max_pool2d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_max_pool2d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool2d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -2576,6 +2844,7 @@ tn_tensor *tn_adaptive_max_pool3d(tn_context *cx, tn_tensor *input, const int64_
   if (!op_begin(cx, &frame, "adaptive_max_pool3d")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_adaptive_max_pool3d(cx, input, (int_list){output_size, output_size_count}));
 }
 
@@ -2588,6 +2857,7 @@ void tn_adaptive_max_pool1d_with_indices(tn_context *cx, tn_tensor *input,
   if (!op_begin(cx, &frame, "adaptive_max_pool1d_with_indices")) return;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool1d_with_indices", TENSORS(input), NO_TENSORS);
   adaptive_max_pool1d_with_indices_result result = {0};
   if (!failed(cx)) result = op_adaptive_max_pool1d_with_indices(cx, input, (int_list){output_size, output_size_count});
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2602,6 +2872,7 @@ void tn_adaptive_max_pool2d_with_indices(tn_context *cx, tn_tensor *input,
   if (!op_begin(cx, &frame, "adaptive_max_pool2d_with_indices")) return;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool2d_with_indices", TENSORS(input), NO_TENSORS);
   adaptive_max_pool2d_with_indices_result result = {0};
   if (!failed(cx)) result = op_adaptive_max_pool2d_with_indices(cx, input, (int_list){output_size, output_size_count});
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2616,6 +2887,7 @@ void tn_adaptive_max_pool3d_with_indices(tn_context *cx, tn_tensor *input,
   if (!op_begin(cx, &frame, "adaptive_max_pool3d_with_indices")) return;
   accept_tensor(cx, input, "input");
   require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "adaptive_max_pool3d_with_indices", TENSORS(input), NO_TENSORS);
   adaptive_max_pool3d_with_indices_result result = {0};
   if (!failed(cx)) result = op_adaptive_max_pool3d_with_indices(cx, input, (int_list){output_size, output_size_count});
   op_end_with(cx, &frame, TENSORS(result.output, result.indices), (tn_tensor **[]){output, indices});
@@ -2634,6 +2906,7 @@ tn_tensor *tn_max_unpool1d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_unpool1d", TENSORS(input, indices), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool1d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
 }
 
@@ -2650,6 +2923,7 @@ tn_tensor *tn_max_unpool2d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_unpool2d", TENSORS(input, indices), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool2d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
 }
 
@@ -2666,6 +2940,7 @@ tn_tensor *tn_max_unpool3d(tn_context *cx, tn_tensor *input, tn_tensor *indices,
   if (stride_count != -1) require_list(cx, stride, stride_count, "stride");
   require_list(cx, padding, padding_count, "padding");
   if (output_size_count != -1) require_list(cx, output_size, output_size_count, "output_size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "max_unpool3d", TENSORS(input, indices), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_max_unpool3d(cx, input, indices, (int_list){kernel_size, kernel_size_count}, (int_list){stride, stride_count}, (int_list){padding, padding_count}, (int_list){output_size, output_size_count}));
 }
 
@@ -2678,6 +2953,7 @@ tn_tensor *tn_layer_norm(tn_context *cx, tn_tensor *input, const int64_t *normal
   require_list(cx, normalized_shape, normalized_shape_count, "normalized_shape");
   if (weight) accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "layer_norm", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_layer_norm(cx, input, (int_list){normalized_shape, normalized_shape_count}, weight, bias, eps));
 }
 
@@ -2688,6 +2964,7 @@ tn_tensor *tn_rms_norm(tn_context *cx, tn_tensor *input, const int64_t *normaliz
   accept_tensor(cx, input, "input");
   require_list(cx, normalized_shape, normalized_shape_count, "normalized_shape");
   if (weight) accept_tensor(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rms_norm", TENSORS(input, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rms_norm(cx, input, (int_list){normalized_shape, normalized_shape_count}, weight, eps));
 }
 
@@ -2698,6 +2975,7 @@ tn_tensor *tn_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, t
   accept_tensor(cx, input, "input");
   if (weight) accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "group_norm", TENSORS(input, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_group_norm(cx, input, num_groups, weight, bias, eps));
 }
 
@@ -2706,6 +2984,7 @@ tn_tensor *tn_local_response_norm(tn_context *cx, tn_tensor *input, int64_t size
   call_frame frame;
   if (!op_begin(cx, &frame, "local_response_norm")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "local_response_norm", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_local_response_norm(cx, input, size, alpha, beta, k));
 }
 
@@ -2716,6 +2995,7 @@ void tn_sort(tn_context *cx, tn_tensor *input, int64_t dim, bool descending, boo
   call_frame frame;
   if (!op_begin(cx, &frame, "sort")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sort", TENSORS(input), NO_TENSORS);
   sort_result result = {0};
   if (!failed(cx)) result = op_sort(cx, input, dim, descending, stable);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2725,6 +3005,7 @@ tn_tensor *tn_argsort(tn_context *cx, tn_tensor *input, int64_t dim, bool descen
   call_frame frame;
   if (!op_begin(cx, &frame, "argsort")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "argsort", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_argsort(cx, input, dim, descending, stable));
 }
 
@@ -2732,6 +3013,7 @@ tn_tensor *tn_msort(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "msort")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "msort", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_msort(cx, input));
 }
 
@@ -2742,6 +3024,7 @@ void tn_topk(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool larg
   call_frame frame;
   if (!op_begin(cx, &frame, "topk")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "topk", TENSORS(input), NO_TENSORS);
   topk_result result = {0};
   if (!failed(cx)) result = op_topk(cx, input, k, dim, largest, sorted);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2754,6 +3037,7 @@ void tn_kthvalue(tn_context *cx, tn_tensor *input, int64_t k, int64_t dim, bool 
   call_frame frame;
   if (!op_begin(cx, &frame, "kthvalue")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "kthvalue", TENSORS(input), NO_TENSORS);
   kthvalue_result result = {0};
   if (!failed(cx)) result = op_kthvalue(cx, input, k, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2763,6 +3047,7 @@ tn_tensor *tn_median(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "median")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "median", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_median(cx, input));
 }
 
@@ -2773,6 +3058,7 @@ void tn_median_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, 
   call_frame frame;
   if (!op_begin(cx, &frame, "median_dim")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "median_dim", TENSORS(input), NO_TENSORS);
   median_dim_result result = {0};
   if (!failed(cx)) result = op_median_dim(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2782,6 +3068,7 @@ tn_tensor *tn_nanmedian(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "nanmedian")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nanmedian", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nanmedian(cx, input));
 }
 
@@ -2792,6 +3079,7 @@ void tn_nanmedian_dim(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdi
   call_frame frame;
   if (!op_begin(cx, &frame, "nanmedian_dim")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nanmedian_dim", TENSORS(input), NO_TENSORS);
   nanmedian_dim_result result = {0};
   if (!failed(cx)) result = op_nanmedian_dim(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2804,6 +3092,7 @@ void tn_mode(tn_context *cx, tn_tensor *input, int64_t dim, bool keepdim, tn_ten
   call_frame frame;
   if (!op_begin(cx, &frame, "mode")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mode", TENSORS(input), NO_TENSORS);
   mode_result result = {0};
   if (!failed(cx)) result = op_mode(cx, input, dim, keepdim);
   op_end_with(cx, &frame, TENSORS(result.values, result.indices), (tn_tensor **[]){values, indices});
@@ -2817,6 +3106,7 @@ tn_tensor *tn_pad(tn_context *cx, tn_tensor *input, const int64_t *pad, int64_t 
   require_list(cx, pad, pad_count, "pad");
   require_constant(cx, mode, 0, 3, "mode");
   if (value) accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pad", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_pad(cx, input, (int_list){pad, pad_count}, mode, value));
 }
 
@@ -2827,6 +3117,7 @@ tn_tensor *tn_cdist(tn_context *cx, tn_tensor *x1, tn_tensor *x2, double p,
   accept_tensor(cx, x1, "x1");
   accept_tensor(cx, x2, "x2");
   require_constant(cx, compute_mode, 0, 2, "compute_mode");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cdist", TENSORS(x1, x2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cdist(cx, x1, x2, p, compute_mode));
 }
 
@@ -2841,6 +3132,7 @@ tn_tensor *tn_im2col(tn_context *cx, tn_tensor *input, const int64_t *kernel_siz
   require_list(cx, dilation, dilation_count, "dilation");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "im2col", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_im2col(cx, input, (int_list){kernel_size, kernel_size_count}, (int_list){dilation, dilation_count}, (int_list){padding, padding_count}, (int_list){stride, stride_count}));
 }
 
@@ -2856,6 +3148,7 @@ tn_tensor *tn_fold(tn_context *cx, tn_tensor *input, const int64_t *output_size,
   require_list(cx, dilation, dilation_count, "dilation");
   require_list(cx, padding, padding_count, "padding");
   require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fold", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_fold(cx, input, (int_list){output_size, output_size_count}, (int_list){kernel_size, kernel_size_count}, (int_list){dilation, dilation_count}, (int_list){padding, padding_count}, (int_list){stride, stride_count}));
 }
 
@@ -2867,6 +3160,7 @@ tn_tensor *tn_linspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t
   accept_operand(cx, end, "end");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "linspace", TENSORS(start, end), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_linspace(cx, start, end, steps, dtype, device_found));
 }
 
@@ -2878,6 +3172,7 @@ tn_tensor *tn_logspace(tn_context *cx, tn_tensor *start, tn_tensor *end, int64_t
   accept_operand(cx, end, "end");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logspace", TENSORS(start, end), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logspace(cx, start, end, steps, base, dtype, device_found));
 }
 
@@ -2886,6 +3181,7 @@ tn_tensor *tn_eye(tn_context *cx, int64_t n, const int64_t *m, tn_dtype dtype, c
   if (!op_begin(cx, &frame, "eye")) return NULL;
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "eye", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_eye(cx, n, m, dtype, device_found));
 }
 
@@ -2895,6 +3191,7 @@ tn_tensor *tn_tril_indices(tn_context *cx, int64_t row, int64_t col, int64_t off
   if (!op_begin(cx, &frame, "tril_indices")) return NULL;
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tril_indices", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tril_indices(cx, row, col, offset, dtype, device_found));
 }
 
@@ -2904,6 +3201,7 @@ tn_tensor *tn_triu_indices(tn_context *cx, int64_t row, int64_t col, int64_t off
   if (!op_begin(cx, &frame, "triu_indices")) return NULL;
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "triu_indices", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_triu_indices(cx, row, col, offset, dtype, device_found));
 }
 
@@ -2913,6 +3211,7 @@ tn_tensor *tn_scalar_tensor(tn_context *cx, tn_tensor *s, tn_dtype dtype, const 
   accept_scalar(cx, s, "s");
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scalar_tensor", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_scalar_tensor(cx, s, dtype, device_found));
 }
 
@@ -2921,6 +3220,7 @@ tn_tensor *tn_pow(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
   if (!op_begin(cx, &frame, "pow")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, exponent, "exponent");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pow", TENSORS(input, exponent), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_pow(cx, input, exponent));
 }
 
@@ -2929,6 +3229,7 @@ void tn_pow_(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
   if (!op_begin(cx, &frame, "pow_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, exponent, "exponent");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pow_", TENSORS(input, exponent), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_pow(cx, value_before_write(cx, TENSORS(input, exponent)), exponent));
   call_end(cx, &frame, NULL);
 }
@@ -2938,6 +3239,7 @@ tn_tensor *tn_float_power(tn_context *cx, tn_tensor *input, tn_tensor *exponent)
   if (!op_begin(cx, &frame, "float_power")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, exponent, "exponent");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "float_power", TENSORS(input, exponent), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_float_power(cx, input, exponent));
 }
 
@@ -2946,6 +3248,7 @@ void tn_float_power_(tn_context *cx, tn_tensor *input, tn_tensor *exponent) {
   if (!op_begin(cx, &frame, "float_power_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, exponent, "exponent");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "float_power_", TENSORS(input, exponent), NO_TENSORS);
   if (!failed(cx)) op_float_power_(cx, input, exponent);
   call_end(cx, &frame, NULL);
 }
@@ -2954,6 +3257,7 @@ tn_tensor *tn_square(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "square")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "square", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_square(cx, input));
 }
 
@@ -2961,6 +3265,7 @@ void tn_square_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "square_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "square_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_square(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -2969,6 +3274,7 @@ tn_tensor *tn_sqrt(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sqrt")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sqrt", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sqrt(cx, input));
 }
 
@@ -2976,6 +3282,7 @@ void tn_sqrt_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sqrt_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sqrt_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sqrt(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -2984,6 +3291,7 @@ tn_tensor *tn_rsqrt(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "rsqrt")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rsqrt", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rsqrt(cx, input));
 }
 
@@ -2991,6 +3299,7 @@ void tn_rsqrt_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "rsqrt_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rsqrt_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_rsqrt(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3000,6 +3309,7 @@ tn_tensor *tn_hypot(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "hypot")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hypot", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hypot(cx, input, other));
 }
 
@@ -3008,6 +3318,7 @@ void tn_hypot_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "hypot_")) return;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hypot_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_hypot(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -3017,6 +3328,7 @@ tn_tensor *tn_ldexp(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ldexp")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ldexp", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ldexp(cx, input, other));
 }
 
@@ -3025,6 +3337,7 @@ void tn_ldexp_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "ldexp_")) return;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ldexp_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_ldexp(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -3034,6 +3347,7 @@ tn_tensor *tn_mv(tn_context *cx, tn_tensor *input, tn_tensor *vec) {
   if (!op_begin(cx, &frame, "mv")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, vec, "vec");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mv", TENSORS(input, vec), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mv(cx, input, vec));
 }
 
@@ -3042,6 +3356,7 @@ tn_tensor *tn_dot(tn_context *cx, tn_tensor *input, tn_tensor *tensor) {
   if (!op_begin(cx, &frame, "dot")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, tensor, "tensor");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dot", TENSORS(input, tensor), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dot(cx, input, tensor));
 }
 
@@ -3050,6 +3365,7 @@ tn_tensor *tn_vdot(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "vdot")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "vdot", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_vdot(cx, input, other));
 }
 
@@ -3058,6 +3374,7 @@ tn_tensor *tn_outer(tn_context *cx, tn_tensor *input, tn_tensor *vec2) {
   if (!op_begin(cx, &frame, "outer")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, vec2, "vec2");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "outer", TENSORS(input, vec2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_outer(cx, input, vec2));
 }
 
@@ -3074,6 +3391,7 @@ tn_tensor *tn_addmv(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor 
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addmv", TENSORS(input, mat, vec), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addmv(cx, input, mat, vec, beta, alpha));
 }
 
@@ -3090,6 +3408,7 @@ void tn_addmv_(tn_context *cx, tn_tensor *input, tn_tensor *mat, tn_tensor *vec,
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addmv_", TENSORS(input, mat, vec), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addmv(cx, value_before_write(cx, TENSORS(input, mat, vec)), mat, vec, beta, alpha));
   call_end(cx, &frame, NULL);
 }
@@ -3107,6 +3426,7 @@ tn_tensor *tn_addr(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor 
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addr", TENSORS(input, vec1, vec2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addr(cx, input, vec1, vec2, beta, alpha));
 }
 
@@ -3123,6 +3443,7 @@ void tn_addr_(tn_context *cx, tn_tensor *input, tn_tensor *vec1, tn_tensor *vec2
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addr_", TENSORS(input, vec1, vec2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addr(cx, value_before_write(cx, TENSORS(input, vec1, vec2)), vec1, vec2, beta, alpha));
   call_end(cx, &frame, NULL);
 }
@@ -3140,6 +3461,7 @@ tn_tensor *tn_baddbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_te
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "baddbmm", TENSORS(input, batch1, batch2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_baddbmm(cx, input, batch1, batch2, beta, alpha));
 }
 
@@ -3156,6 +3478,7 @@ void tn_baddbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor 
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "baddbmm_", TENSORS(input, batch1, batch2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_baddbmm(cx, value_before_write(cx, TENSORS(input, batch1, batch2)), batch1, batch2, beta, alpha));
   call_end(cx, &frame, NULL);
 }
@@ -3173,6 +3496,7 @@ tn_tensor *tn_addbmm(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_ten
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addbmm", TENSORS(input, batch1, batch2), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_addbmm(cx, input, batch1, batch2, beta, alpha));
 }
 
@@ -3189,6 +3513,7 @@ void tn_addbmm_(tn_context *cx, tn_tensor *input, tn_tensor *batch1, tn_tensor *
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "addbmm_", TENSORS(input, batch1, batch2), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_addbmm(cx, value_before_write(cx, TENSORS(input, batch1, batch2)), batch1, batch2, beta, alpha));
   call_end(cx, &frame, NULL);
 }
@@ -3201,6 +3526,7 @@ tn_tensor *tn_bilinear(tn_context *cx, tn_tensor *input1, tn_tensor *input2, tn_
   accept_tensor(cx, input2, "input2");
   accept_tensor(cx, weight, "weight");
   if (bias) accept_tensor(cx, bias, "bias");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bilinear", TENSORS(input1, input2, weight, bias), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bilinear(cx, input1, input2, weight, bias));
 }
 
@@ -3209,6 +3535,7 @@ tn_tensor *tn_kron(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "kron")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "kron", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_kron(cx, input, other));
 }
 
@@ -3217,6 +3544,7 @@ tn_tensor *tn_cross(tn_context *cx, tn_tensor *input, tn_tensor *other, const in
   if (!op_begin(cx, &frame, "cross")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cross", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cross(cx, input, other, dim));
 }
 
@@ -3227,6 +3555,7 @@ tn_tensor *tn_quantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const int
   accept_tensor(cx, input, "input");
   accept_operand(cx, q, "q");
   require_constant(cx, interpolation, 0, 4, "interpolation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "quantile", TENSORS(input, q), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_quantile(cx, input, q, dim, keepdim, interpolation));
 }
 
@@ -3237,6 +3566,7 @@ tn_tensor *tn_nanquantile(tn_context *cx, tn_tensor *input, tn_tensor *q, const 
   accept_tensor(cx, input, "input");
   accept_operand(cx, q, "q");
   require_constant(cx, interpolation, 0, 4, "interpolation");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nanquantile", TENSORS(input, q), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nanquantile(cx, input, q, dim, keepdim, interpolation));
 }
 
@@ -3248,6 +3578,7 @@ tn_tensor *tn_rand(tn_context *cx, const int64_t *size, int64_t size_count, tn_g
   generator = accept_generator(cx, generator);
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rand", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rand(cx, (int_list){size, size_count}, generator, dtype, device_found));
 }
 
@@ -3259,6 +3590,7 @@ tn_tensor *tn_randn(tn_context *cx, const int64_t *size, int64_t size_count,
   generator = accept_generator(cx, generator);
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "randn", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_randn(cx, (int_list){size, size_count}, generator, dtype, device_found));
 }
 
@@ -3271,6 +3603,7 @@ tn_tensor *tn_randint(tn_context *cx, int64_t low, int64_t high, const int64_t *
   generator = accept_generator(cx, generator);
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "randint", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_randint(cx, low, high, (int_list){size, size_count}, generator, dtype, device_found));
 }
 
@@ -3281,6 +3614,7 @@ tn_tensor *tn_randperm(tn_context *cx, int64_t n, tn_generator *generator, tn_dt
   generator = accept_generator(cx, generator);
   require_constant(cx, dtype, 0, 10, "dtype");
   struct device *device_found = device ? find_device(cx, device) : NULL;
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "randperm", NO_TENSORS, NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_randperm(cx, n, generator, dtype, device_found));
 }
 
@@ -3290,6 +3624,7 @@ void tn_uniform_(tn_context *cx, tn_tensor *input, double from, double to,
   if (!op_begin(cx, &frame, "uniform_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "uniform_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_uniform_(cx, input, from, to, generator);
   call_end(cx, &frame, NULL);
 }
@@ -3300,6 +3635,7 @@ void tn_normal_(tn_context *cx, tn_tensor *input, double mean, double std,
   if (!op_begin(cx, &frame, "normal_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "normal_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_normal_(cx, input, mean, std, generator);
   call_end(cx, &frame, NULL);
 }
@@ -3310,6 +3646,7 @@ tn_tensor *tn_multinomial(tn_context *cx, tn_tensor *input, int64_t num_samples,
   if (!op_begin(cx, &frame, "multinomial")) return NULL;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "multinomial", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_multinomial(cx, input, num_samples, replacement, generator));
 }
 
@@ -3317,6 +3654,7 @@ tn_tensor *tn_dropout(tn_context *cx, tn_tensor *input, double p, bool training)
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dropout(cx, input, p, training));
 }
 
@@ -3324,6 +3662,7 @@ void tn_dropout_(tn_context *cx, tn_tensor *input, double p, bool training) {
   call_frame frame;
   if (!op_begin(cx, &frame, "dropout_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dropout_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_dropout(cx, value_before_write(cx, TENSORS(input)), p, training));
   call_end(cx, &frame, NULL);
 }
@@ -3333,6 +3672,7 @@ tn_tensor *tn_flip(tn_context *cx, tn_tensor *input, const int64_t *dims, int64_
   if (!op_begin(cx, &frame, "flip")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, dims, dims_count, "dims");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "flip", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_flip(cx, input, (int_list){dims, dims_count}));
 }
 
@@ -3340,6 +3680,7 @@ tn_tensor *tn_fliplr(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "fliplr")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fliplr", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_fliplr(cx, input));
 }
 
@@ -3347,6 +3688,7 @@ tn_tensor *tn_flipud(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "flipud")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "flipud", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_flipud(cx, input));
 }
 
@@ -3356,6 +3698,7 @@ tn_tensor *tn_rot90(tn_context *cx, tn_tensor *input, int64_t k, const int64_t *
   if (!op_begin(cx, &frame, "rot90")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, dims, dims_count, "dims");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rot90", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rot90(cx, input, k, (int_list){dims, dims_count}));
 }
 
@@ -3366,6 +3709,7 @@ tn_tensor *tn_roll(tn_context *cx, tn_tensor *input, const int64_t *shifts, int6
   accept_tensor(cx, input, "input");
   require_list(cx, shifts, shifts_count, "shifts");
   if (dims_count != -1) require_list(cx, dims, dims_count, "dims");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "roll", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_roll(cx, input, (int_list){shifts, shifts_count}, (int_list){dims, dims_count}));
 }
 
@@ -3375,6 +3719,7 @@ tn_tensor *tn_repeat(tn_context *cx, tn_tensor *input, const int64_t *repeats,
   if (!op_begin(cx, &frame, "repeat")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, repeats, repeats_count, "repeats");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "repeat", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_repeat(cx, input, (int_list){repeats, repeats_count}));
 }
 
@@ -3383,6 +3728,7 @@ tn_tensor *tn_tile(tn_context *cx, tn_tensor *input, const int64_t *dims, int64_
   if (!op_begin(cx, &frame, "tile")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, dims, dims_count, "dims");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tile", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tile(cx, input, (int_list){dims, dims_count}));
 }
 
@@ -3392,6 +3738,7 @@ tn_tensor *tn_repeat_interleave(tn_context *cx, tn_tensor *input, tn_tensor *rep
   if (!op_begin(cx, &frame, "repeat_interleave")) return NULL;
   accept_tensor(cx, input, "input");
   accept_operand(cx, repeats, "repeats");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "repeat_interleave", TENSORS(input, repeats), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_repeat_interleave(cx, input, repeats, dim, output_size));
 }
 
@@ -3399,6 +3746,7 @@ tn_tensor *tn_relu(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "relu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "relu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_relu(cx, input));
 }
 
@@ -3406,6 +3754,7 @@ void tn_relu_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "relu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "relu_", TENSORS(input), NO_TENSORS);
   if (!failed(cx)) op_relu_(cx, input);
   call_end(cx, &frame, NULL);
 }
@@ -3414,6 +3763,7 @@ tn_tensor *tn_leaky_relu(tn_context *cx, tn_tensor *input, double negative_slope
   call_frame frame;
   if (!op_begin(cx, &frame, "leaky_relu")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "leaky_relu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_leaky_relu(cx, input, negative_slope));
 }
 
@@ -3421,6 +3771,7 @@ void tn_leaky_relu_(tn_context *cx, tn_tensor *input, double negative_slope) {
   call_frame frame;
   if (!op_begin(cx, &frame, "leaky_relu_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "leaky_relu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_leaky_relu(cx, value_before_write(cx, TENSORS(input)), negative_slope));
   call_end(cx, &frame, NULL);
 }
@@ -3430,6 +3781,7 @@ tn_tensor *tn_prelu(tn_context *cx, tn_tensor *input, tn_tensor *weight) {
   if (!op_begin(cx, &frame, "prelu")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "prelu", TENSORS(input, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_prelu(cx, input, weight));
 }
 
@@ -3439,6 +3791,7 @@ tn_tensor *tn_rrelu(tn_context *cx, tn_tensor *input, double lower, double upper
   if (!op_begin(cx, &frame, "rrelu")) return NULL;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rrelu", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rrelu(cx, input, lower, upper, training, generator));
 }
 
@@ -3448,6 +3801,7 @@ void tn_rrelu_(tn_context *cx, tn_tensor *input, double lower, double upper, boo
   if (!op_begin(cx, &frame, "rrelu_")) return;
   accept_tensor(cx, input, "input");
   generator = accept_generator(cx, generator);
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rrelu_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_rrelu(cx, value_before_write(cx, TENSORS(input)), lower, upper, training, generator));
   call_end(cx, &frame, NULL);
 }
@@ -3458,6 +3812,7 @@ tn_tensor *tn_threshold(tn_context *cx, tn_tensor *input, tn_tensor *threshold, 
   accept_tensor(cx, input, "input");
   accept_scalar(cx, threshold, "threshold");
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "threshold", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_threshold(cx, input, threshold, value));
 }
 
@@ -3467,6 +3822,7 @@ void tn_threshold_(tn_context *cx, tn_tensor *input, tn_tensor *threshold, tn_te
   accept_tensor(cx, input, "input");
   accept_scalar(cx, threshold, "threshold");
   accept_scalar(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "threshold_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_threshold(cx, value_before_write(cx, TENSORS(input)), threshold, value));
   call_end(cx, &frame, NULL);
 }
@@ -3481,6 +3837,7 @@ tn_tensor *tn_hardtanh(tn_context *cx, tn_tensor *input, tn_tensor *min_val, tn_
   static tn_tensor max_val_default = CONSTANT_I64(1);
   if (!max_val) max_val = &max_val_default;
   accept_scalar(cx, max_val, "max_val");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardtanh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hardtanh(cx, input, min_val, max_val));
 }
 
@@ -3494,6 +3851,7 @@ void tn_hardtanh_(tn_context *cx, tn_tensor *input, tn_tensor *min_val, tn_tenso
   static tn_tensor max_val_default = CONSTANT_I64(1);
   if (!max_val) max_val = &max_val_default;
   accept_scalar(cx, max_val, "max_val");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardtanh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_hardtanh(cx, value_before_write(cx, TENSORS(input)), min_val, max_val));
   call_end(cx, &frame, NULL);
 }
@@ -3502,6 +3860,7 @@ tn_tensor *tn_relu6(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "relu6")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "relu6", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_relu6(cx, input));
 }
 
@@ -3509,6 +3868,7 @@ void tn_relu6_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "relu6_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "relu6_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_relu6(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3517,6 +3877,7 @@ tn_tensor *tn_hardsigmoid(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hardsigmoid")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardsigmoid", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hardsigmoid(cx, input));
 }
 
@@ -3524,6 +3885,7 @@ void tn_hardsigmoid_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hardsigmoid_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardsigmoid_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_hardsigmoid(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3532,6 +3894,7 @@ tn_tensor *tn_hardswish(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hardswish")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardswish", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hardswish(cx, input));
 }
 
@@ -3539,6 +3902,7 @@ void tn_hardswish_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hardswish_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardswish_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_hardswish(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3547,6 +3911,7 @@ tn_tensor *tn_hardshrink(tn_context *cx, tn_tensor *input, double lambd) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hardshrink")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hardshrink", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hardshrink(cx, input, lambd));
 }
 
@@ -3554,6 +3919,7 @@ tn_tensor *tn_softshrink(tn_context *cx, tn_tensor *input, double lambd) {
   call_frame frame;
   if (!op_begin(cx, &frame, "softshrink")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "softshrink", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_softshrink(cx, input, lambd));
 }
 
@@ -3569,6 +3935,7 @@ void tn_lstm(tn_context *cx, tn_tensor *input, tn_tensor *const *hx, int64_t hx_
   accept_tensor(cx, input, "input");
   accept_tensors(cx, hx, hx_count, "hx");
   accept_tensors(cx, params, params_count, "params");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lstm", TENSORS(input), (tensor_list){hx, hx_count});
   lstm_result result = {0};
   if (!failed(cx)) result = op_lstm(cx, input, (tensor_list){hx, hx_count}, (tensor_list){params, params_count}, has_biases, num_layers, dropout, train, bidirectional, batch_first);
   op_end_with(cx, &frame, TENSORS(result.output, result.h_n, result.c_n), (tn_tensor **[]){output, h_n, c_n});
@@ -3581,6 +3948,7 @@ tn_tensor *tn_sum(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sum", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sum(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -3590,6 +3958,7 @@ tn_tensor *tn_sum_to_size(tn_context *cx, tn_tensor *input, const int64_t *size,
   if (!op_begin(cx, &frame, "sum_to_size")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, size, size_count, "size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sum_to_size", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sum_to_size(cx, input, (int_list){size, size_count}));
 }
 
@@ -3600,6 +3969,7 @@ tn_tensor *tn_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mean", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mean(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -3609,6 +3979,7 @@ tn_tensor *tn_prod(tn_context *cx, tn_tensor *input, const int64_t *dim, bool ke
   if (!op_begin(cx, &frame, "prod")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "prod", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_prod(cx, input, dim, keepdim, dtype));
 }
 
@@ -3619,6 +3990,7 @@ tn_tensor *tn_nansum(tn_context *cx, tn_tensor *input, const int64_t *dim, int64
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nansum", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nansum(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -3629,6 +4001,7 @@ tn_tensor *tn_nanmean(tn_context *cx, tn_tensor *input, const int64_t *dim, int6
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "nanmean", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_nanmean(cx, input, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -3638,6 +4011,7 @@ tn_tensor *tn_logsumexp(tn_context *cx, tn_tensor *input, const int64_t *dim, in
   if (!op_begin(cx, &frame, "logsumexp")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "logsumexp", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_logsumexp(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
@@ -3647,6 +4021,7 @@ tn_tensor *tn_count_nonzero(tn_context *cx, tn_tensor *input, const int64_t *dim
   if (!op_begin(cx, &frame, "count_nonzero")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "count_nonzero", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_count_nonzero(cx, input, (int_list){dim, dim_count}));
 }
 
@@ -3656,6 +4031,7 @@ tn_tensor *tn_all(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   if (!op_begin(cx, &frame, "all")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "all", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_all(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
@@ -3665,6 +4041,7 @@ tn_tensor *tn_any(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   if (!op_begin(cx, &frame, "any")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "any", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_any(cx, input, (int_list){dim, dim_count}, keepdim));
 }
 
@@ -3675,6 +4052,7 @@ tn_tensor *tn_mse_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mse_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mse_loss(cx, input, target, reduction));
 }
 
@@ -3686,6 +4064,7 @@ tn_tensor *tn_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target, tn_re
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
   if (weight) accept_tensor(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "l1_loss", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_l1_loss(cx, input, target, reduction, weight));
 }
 
@@ -3696,6 +4075,7 @@ tn_tensor *tn_smooth_l1_loss(tn_context *cx, tn_tensor *input, tn_tensor *target
   accept_tensor(cx, input, "input");
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "smooth_l1_loss", TENSORS(input, target), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_smooth_l1_loss(cx, input, target, reduction, beta));
 }
 
@@ -3707,6 +4087,7 @@ tn_tensor *tn_huber_loss(tn_context *cx, tn_tensor *input, tn_tensor *target,
   accept_tensor(cx, target, "target");
   require_constant(cx, reduction, 0, 2, "reduction");
   if (weight) accept_tensor(cx, weight, "weight");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "huber_loss", TENSORS(input, target, weight), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_huber_loss(cx, input, target, reduction, delta, weight));
 }
 
@@ -3715,6 +4096,7 @@ tn_tensor *tn_view_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "view_as")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "view_as", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_view_as(cx, input, other));
 }
 
@@ -3723,6 +4105,7 @@ tn_tensor *tn_reshape_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "reshape_as")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "reshape_as", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_reshape_as(cx, input, other));
 }
 
@@ -3731,6 +4114,7 @@ tn_tensor *tn_expand_as(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "expand_as")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "expand_as", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_expand_as(cx, input, other));
 }
 
@@ -3740,6 +4124,7 @@ tn_tensor *tn_broadcast_to(tn_context *cx, tn_tensor *input, const int64_t *size
   if (!op_begin(cx, &frame, "broadcast_to")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, size, size_count, "size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "broadcast_to", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_broadcast_to(cx, input, (int_list){size, size_count}));
 }
 
@@ -3747,6 +4132,7 @@ tn_list *tn_broadcast_tensors(tn_context *cx, tn_tensor *const *tensors, int64_t
   call_frame frame;
   if (!op_begin(cx, &frame, "broadcast_tensors")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "broadcast_tensors", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_broadcast_tensors(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -3754,6 +4140,7 @@ tn_tensor *tn_ravel(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "ravel")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ravel", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ravel(cx, input));
 }
 
@@ -3763,6 +4150,7 @@ tn_tensor *tn_unflatten(tn_context *cx, tn_tensor *input, int64_t dim, const int
   if (!op_begin(cx, &frame, "unflatten")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, sizes, sizes_count, "sizes");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unflatten", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_unflatten(cx, input, dim, (int_list){sizes, sizes_count}));
 }
 
@@ -3773,6 +4161,7 @@ tn_tensor *tn_movedim(tn_context *cx, tn_tensor *input, const int64_t *source, i
   accept_tensor(cx, input, "input");
   require_list(cx, source, source_count, "source");
   require_list(cx, destination, destination_count, "destination");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "movedim", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_movedim(cx, input, (int_list){source, source_count}, (int_list){destination, destination_count}));
 }
 
@@ -3780,6 +4169,7 @@ tn_tensor *tn_mT(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "mT")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "mT", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_mT(cx, input));
 }
 
@@ -3787,6 +4177,7 @@ tn_tensor *tn_T(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "T")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "T", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_T(cx, input));
 }
 
@@ -3794,6 +4185,7 @@ tn_tensor *tn_atleast_1d(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_1d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_1d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_1d(cx, input));
 }
 
@@ -3801,6 +4193,7 @@ tn_tensor *tn_atleast_2d(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_2d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_2d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_2d(cx, input));
 }
 
@@ -3808,6 +4201,7 @@ tn_tensor *tn_atleast_3d(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_3d")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_3d", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_3d(cx, input));
 }
 
@@ -3817,6 +4211,7 @@ tn_list *tn_meshgrid(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_
   if (!op_begin(cx, &frame, "meshgrid")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
   require_constant(cx, indexing, 0, 1, "indexing");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "meshgrid", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_meshgrid(cx, (tensor_list){tensors, tensors_count}, indexing));
 }
 
@@ -3824,6 +4219,7 @@ tn_tensor *tn_floor(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "floor")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "floor", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_floor(cx, input));
 }
 
@@ -3831,6 +4227,7 @@ void tn_floor_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "floor_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "floor_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_floor(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3839,6 +4236,7 @@ tn_tensor *tn_ceil(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "ceil")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ceil", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_ceil(cx, input));
 }
 
@@ -3846,6 +4244,7 @@ void tn_ceil_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "ceil_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "ceil_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_ceil(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3854,6 +4253,7 @@ tn_tensor *tn_trunc(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "trunc")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "trunc", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_trunc(cx, input));
 }
 
@@ -3861,6 +4261,7 @@ void tn_trunc_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "trunc_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "trunc_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_trunc(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3869,6 +4270,7 @@ tn_tensor *tn_round(tn_context *cx, tn_tensor *input, int64_t decimals) {
   call_frame frame;
   if (!op_begin(cx, &frame, "round")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "round", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_round(cx, input, decimals));
 }
 
@@ -3876,6 +4278,7 @@ void tn_round_(tn_context *cx, tn_tensor *input, int64_t decimals) {
   call_frame frame;
   if (!op_begin(cx, &frame, "round_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "round_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_round(cx, value_before_write(cx, TENSORS(input)), decimals));
   call_end(cx, &frame, NULL);
 }
@@ -3884,6 +4287,7 @@ tn_tensor *tn_frac(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "frac")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "frac", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_frac(cx, input));
 }
 
@@ -3891,6 +4295,7 @@ void tn_frac_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "frac_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "frac_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_frac(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -3900,6 +4305,7 @@ tn_tensor *tn_floor_divide(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "floor_divide")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "floor_divide", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_floor_divide(cx, input, other));
 }
 
@@ -3908,6 +4314,7 @@ void tn_floor_divide_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "floor_divide_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "floor_divide_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_floor_divide(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -3917,6 +4324,7 @@ tn_tensor *tn_fmod(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "fmod")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fmod", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_fmod(cx, input, other));
 }
 
@@ -3925,6 +4333,7 @@ void tn_fmod_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "fmod_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "fmod_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_fmod(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -3934,6 +4343,7 @@ tn_tensor *tn_remainder(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "remainder")) return NULL;
   accept_operand(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "remainder", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_remainder(cx, input, other));
 }
 
@@ -3942,6 +4352,7 @@ void tn_remainder_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "remainder_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "remainder_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_remainder(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -3954,6 +4365,7 @@ tn_tensor *tn_scatter_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_t
   accept_tensor(cx, index, "index");
   accept_operand(cx, src, "src");
   require_constant(cx, reduce, 1, 5, "reduce");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter_reduce", TENSORS(input, index, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_scatter_reduce(cx, input, dim, index, src, reduce, include_self));
 }
 
@@ -3965,6 +4377,7 @@ void tn_scatter_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor
   accept_tensor(cx, index, "index");
   accept_operand(cx, src, "src");
   require_constant(cx, reduce, 1, 5, "reduce");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "scatter_reduce_", TENSORS(input, index, src), NO_TENSORS);
   if (!failed(cx)) op_scatter_reduce_(cx, input, dim, index, src, reduce, include_self);
   call_end(cx, &frame, NULL);
 }
@@ -3977,6 +4390,7 @@ tn_tensor *tn_index_reduce(tn_context *cx, tn_tensor *input, int64_t dim, tn_ten
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
   require_constant(cx, reduce, 1, 5, "reduce");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_reduce", TENSORS(input, index, source), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_reduce(cx, input, dim, index, source, reduce, include_self));
 }
 
@@ -3988,6 +4402,7 @@ void tn_index_reduce_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
   require_constant(cx, reduce, 1, 5, "reduce");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_reduce_", TENSORS(input, index, source), NO_TENSORS);
   if (!failed(cx)) op_index_reduce_(cx, input, dim, index, source, reduce, include_self);
   call_end(cx, &frame, NULL);
 }
@@ -4000,6 +4415,7 @@ tn_tensor *tn_searchsorted(tn_context *cx, tn_tensor *sorted_sequence, tn_tensor
   accept_operand(cx, input, "input");
   require_constant(cx, side, 0, 2, "side");
   if (sorter) accept_tensor(cx, sorter, "sorter");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "searchsorted", TENSORS(sorted_sequence, input, sorter), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_searchsorted(cx, sorted_sequence, input, out_int32, right, side, sorter));
 }
 
@@ -4009,6 +4425,7 @@ tn_tensor *tn_bucketize(tn_context *cx, tn_tensor *input, tn_tensor *boundaries,
   if (!op_begin(cx, &frame, "bucketize")) return NULL;
   accept_operand(cx, input, "input");
   accept_tensor(cx, boundaries, "boundaries");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "bucketize", TENSORS(input, boundaries), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_bucketize(cx, input, boundaries, out_int32, right));
 }
 
@@ -4018,6 +4435,7 @@ tn_tensor *tn_isin(tn_context *cx, tn_tensor *elements, tn_tensor *test_elements
   if (!op_begin(cx, &frame, "isin")) return NULL;
   accept_operand(cx, elements, "elements");
   accept_operand(cx, test_elements, "test_elements");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "isin", TENSORS(elements, test_elements), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_isin(cx, elements, test_elements, assume_unique, invert));
 }
 
@@ -4025,6 +4443,7 @@ tn_tensor *tn_pixel_shuffle(tn_context *cx, tn_tensor *input, int64_t upscale_fa
   call_frame frame;
   if (!op_begin(cx, &frame, "pixel_shuffle")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pixel_shuffle", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_pixel_shuffle(cx, input, upscale_factor));
 }
 
@@ -4032,6 +4451,7 @@ tn_tensor *tn_pixel_unshuffle(tn_context *cx, tn_tensor *input, int64_t downscal
   call_frame frame;
   if (!op_begin(cx, &frame, "pixel_unshuffle")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "pixel_unshuffle", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_pixel_unshuffle(cx, input, downscale_factor));
 }
 
@@ -4039,6 +4459,7 @@ tn_tensor *tn_channel_shuffle(tn_context *cx, tn_tensor *input, int64_t groups) 
   call_frame frame;
   if (!op_begin(cx, &frame, "channel_shuffle")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "channel_shuffle", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_channel_shuffle(cx, input, groups));
 }
 
@@ -4046,6 +4467,7 @@ tn_tensor *tn_neg(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "neg")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "neg", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_neg(cx, input));
 }
 
@@ -4053,6 +4475,7 @@ void tn_neg_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "neg_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "neg_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_neg(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4061,6 +4484,7 @@ tn_tensor *tn_positive(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "positive")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "positive", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_positive(cx, input));
 }
 
@@ -4068,6 +4492,7 @@ tn_tensor *tn_abs(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "abs")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "abs", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_abs(cx, input));
 }
 
@@ -4075,6 +4500,7 @@ void tn_abs_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "abs_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "abs_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_abs(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4083,6 +4509,7 @@ tn_tensor *tn_sign(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sign")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sign", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sign(cx, input));
 }
 
@@ -4090,6 +4517,7 @@ void tn_sign_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sign_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sign_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sign(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4098,6 +4526,7 @@ tn_tensor *tn_sgn(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sgn")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sgn", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sgn(cx, input));
 }
 
@@ -4105,6 +4534,7 @@ void tn_sgn_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sgn_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sgn_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sgn(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4113,6 +4543,7 @@ tn_tensor *tn_signbit(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "signbit")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "signbit", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_signbit(cx, input));
 }
 
@@ -4121,6 +4552,7 @@ tn_tensor *tn_copysign(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "copysign")) return NULL;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "copysign", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_copysign(cx, input, other));
 }
 
@@ -4129,6 +4561,7 @@ void tn_copysign_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "copysign_")) return;
   accept_tensor(cx, input, "input");
   accept_operand(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "copysign_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_copysign(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -4138,6 +4571,7 @@ tn_tensor *tn_heaviside(tn_context *cx, tn_tensor *input, tn_tensor *values) {
   if (!op_begin(cx, &frame, "heaviside")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, values, "values");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "heaviside", TENSORS(input, values), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_heaviside(cx, input, values));
 }
 
@@ -4146,6 +4580,7 @@ void tn_heaviside_(tn_context *cx, tn_tensor *input, tn_tensor *values) {
   if (!op_begin(cx, &frame, "heaviside_")) return;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, values, "values");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "heaviside_", TENSORS(input, values), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_heaviside(cx, value_before_write(cx, TENSORS(input, values)), values));
   call_end(cx, &frame, NULL);
 }
@@ -4160,6 +4595,7 @@ tn_tensor *tn_index_add(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_add", TENSORS(input, index, source), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_add(cx, input, dim, index, source, alpha));
 }
 
@@ -4173,6 +4609,7 @@ void tn_index_add_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *ind
   static tn_tensor alpha_default = CONSTANT_I64(1);
   if (!alpha) alpha = &alpha_default;
   accept_scalar(cx, alpha, "alpha");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_add_", TENSORS(input, index, source), NO_TENSORS);
   if (!failed(cx)) op_index_add_(cx, input, dim, index, source, alpha);
   call_end(cx, &frame, NULL);
 }
@@ -4184,6 +4621,7 @@ tn_tensor *tn_index_copy(tn_context *cx, tn_tensor *input, int64_t dim, tn_tenso
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_copy", TENSORS(input, index, source), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_copy(cx, input, dim, index, source));
 }
 
@@ -4194,6 +4632,7 @@ void tn_index_copy_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *in
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_tensor(cx, source, "source");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_copy_", TENSORS(input, index, source), NO_TENSORS);
   if (!failed(cx)) op_index_copy_(cx, input, dim, index, source);
   call_end(cx, &frame, NULL);
 }
@@ -4205,6 +4644,7 @@ tn_tensor *tn_index_fill(tn_context *cx, tn_tensor *input, int64_t dim, tn_tenso
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_fill", TENSORS(input, index, value), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_index_fill(cx, input, dim, index, value));
 }
 
@@ -4215,6 +4655,7 @@ void tn_index_fill_(tn_context *cx, tn_tensor *input, int64_t dim, tn_tensor *in
   accept_tensor(cx, input, "input");
   accept_tensor(cx, index, "index");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "index_fill_", TENSORS(input, index, value), NO_TENSORS);
   if (!failed(cx)) op_index_fill_(cx, input, dim, index, value);
   call_end(cx, &frame, NULL);
 }
@@ -4225,6 +4666,7 @@ tn_tensor *tn_select_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, i
   if (!op_begin(cx, &frame, "select_scatter")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "select_scatter", TENSORS(input, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_select_scatter(cx, input, src, dim, index));
 }
 
@@ -4234,6 +4676,7 @@ tn_tensor *tn_slice_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src, in
   if (!op_begin(cx, &frame, "slice_scatter")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "slice_scatter", TENSORS(input, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_slice_scatter(cx, input, src, dim, start, end, step));
 }
 
@@ -4243,6 +4686,7 @@ tn_tensor *tn_diagonal_scatter(tn_context *cx, tn_tensor *input, tn_tensor *src,
   if (!op_begin(cx, &frame, "diagonal_scatter")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, src, "src");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "diagonal_scatter", TENSORS(input, src), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_diagonal_scatter(cx, input, src, offset, dim1, dim2));
 }
 
@@ -4250,6 +4694,7 @@ tn_tensor *tn_select(tn_context *cx, tn_tensor *input, int64_t dim, int64_t inde
   call_frame frame;
   if (!op_begin(cx, &frame, "select")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "select", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_select(cx, input, dim, index));
 }
 
@@ -4258,6 +4703,7 @@ tn_tensor *tn_slice(tn_context *cx, tn_tensor *input, int64_t dim, const int64_t
   call_frame frame;
   if (!op_begin(cx, &frame, "slice")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "slice", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_slice(cx, input, dim, start, end, step));
 }
 
@@ -4265,6 +4711,7 @@ tn_tensor *tn_narrow(tn_context *cx, tn_tensor *input, int64_t dim, int64_t star
   call_frame frame;
   if (!op_begin(cx, &frame, "narrow")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "narrow", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_narrow(cx, input, dim, start, length));
 }
 
@@ -4272,6 +4719,7 @@ tn_list *tn_unbind(tn_context *cx, tn_tensor *input, int64_t dim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "unbind")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unbind", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_unbind(cx, input, dim));
 }
 
@@ -4279,6 +4727,7 @@ tn_list *tn_split(tn_context *cx, tn_tensor *tensor, int64_t split_size, int64_t
   call_frame frame;
   if (!op_begin(cx, &frame, "split")) return NULL;
   accept_tensor(cx, tensor, "tensor");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "split", TENSORS(tensor), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_split(cx, tensor, split_size, dim));
 }
 
@@ -4288,6 +4737,7 @@ tn_list *tn_split_with_sizes(tn_context *cx, tn_tensor *input, const int64_t *sp
   if (!op_begin(cx, &frame, "split_with_sizes")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, split_sizes, split_sizes_count, "split_sizes");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "split_with_sizes", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_split_with_sizes(cx, input, (int_list){split_sizes, split_sizes_count}, dim));
 }
 
@@ -4295,6 +4745,7 @@ tn_list *tn_chunk(tn_context *cx, tn_tensor *input, int64_t chunks, int64_t dim)
   call_frame frame;
   if (!op_begin(cx, &frame, "chunk")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "chunk", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_chunk(cx, input, chunks, dim));
 }
 
@@ -4303,6 +4754,7 @@ tn_tensor *tn_unfold(tn_context *cx, tn_tensor *input, int64_t dimension, int64_
   call_frame frame;
   if (!op_begin(cx, &frame, "unfold")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unfold", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_unfold(cx, input, dimension, size, step));
 }
 
@@ -4311,6 +4763,7 @@ tn_tensor *tn_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dt
   if (!op_begin(cx, &frame, "softmax")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "softmax", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_softmax(cx, input, dim, dtype));
 }
 
@@ -4319,6 +4772,7 @@ tn_tensor *tn_log_softmax(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtyp
   if (!op_begin(cx, &frame, "log_softmax")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "log_softmax", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_log_softmax(cx, input, dim, dtype));
 }
 
@@ -4327,6 +4781,7 @@ tn_tensor *tn_softmin(tn_context *cx, tn_tensor *input, int64_t dim, tn_dtype dt
   if (!op_begin(cx, &frame, "softmin")) return NULL;
   accept_tensor(cx, input, "input");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "softmin", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_softmin(cx, input, dim, dtype));
 }
 
@@ -4334,6 +4789,7 @@ tn_tensor *tn_erf(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erf")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erf", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_erf(cx, input));
 }
 
@@ -4341,6 +4797,7 @@ void tn_erf_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erf_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erf_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_erf(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4349,6 +4806,7 @@ tn_tensor *tn_erfc(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erfc")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erfc", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_erfc(cx, input));
 }
 
@@ -4356,6 +4814,7 @@ void tn_erfc_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erfc_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erfc_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_erfc(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4364,6 +4823,7 @@ tn_tensor *tn_erfinv(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erfinv")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erfinv", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_erfinv(cx, input));
 }
 
@@ -4371,6 +4831,7 @@ void tn_erfinv_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "erfinv_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "erfinv_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_erfinv(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4379,6 +4840,7 @@ tn_tensor *tn_lgamma(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "lgamma")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lgamma", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_lgamma(cx, input));
 }
 
@@ -4386,6 +4848,7 @@ void tn_lgamma_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "lgamma_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "lgamma_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_lgamma(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4394,6 +4857,7 @@ tn_tensor *tn_digamma(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "digamma")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "digamma", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_digamma(cx, input));
 }
 
@@ -4401,6 +4865,7 @@ void tn_digamma_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "digamma_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "digamma_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_digamma(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4409,6 +4874,7 @@ tn_tensor *tn_polygamma(tn_context *cx, int64_t n, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "polygamma")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "polygamma", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_polygamma(cx, n, input));
 }
 
@@ -4416,6 +4882,7 @@ tn_list *tn_tensor_split(tn_context *cx, tn_tensor *input, int64_t sections, int
   call_frame frame;
   if (!op_begin(cx, &frame, "tensor_split")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tensor_split", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tensor_split(cx, input, sections, dim));
 }
 
@@ -4425,6 +4892,7 @@ tn_list *tn_tensor_split_indices(tn_context *cx, tn_tensor *input, const int64_t
   if (!op_begin(cx, &frame, "tensor_split_indices")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, indices, indices_count, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tensor_split_indices", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tensor_split_indices(cx, input, (int_list){indices, indices_count}, dim));
 }
 
@@ -4432,6 +4900,7 @@ tn_list *tn_hsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
   call_frame frame;
   if (!op_begin(cx, &frame, "hsplit")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hsplit", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hsplit(cx, input, sections));
 }
 
@@ -4441,6 +4910,7 @@ tn_list *tn_hsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indi
   if (!op_begin(cx, &frame, "hsplit_indices")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, indices, indices_count, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hsplit_indices", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_hsplit_indices(cx, input, (int_list){indices, indices_count}));
 }
 
@@ -4448,6 +4918,7 @@ tn_list *tn_vsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
   call_frame frame;
   if (!op_begin(cx, &frame, "vsplit")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "vsplit", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_vsplit(cx, input, sections));
 }
 
@@ -4457,6 +4928,7 @@ tn_list *tn_vsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indi
   if (!op_begin(cx, &frame, "vsplit_indices")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, indices, indices_count, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "vsplit_indices", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_vsplit_indices(cx, input, (int_list){indices, indices_count}));
 }
 
@@ -4464,6 +4936,7 @@ tn_list *tn_dsplit(tn_context *cx, tn_tensor *input, int64_t sections) {
   call_frame frame;
   if (!op_begin(cx, &frame, "dsplit")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dsplit", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dsplit(cx, input, sections));
 }
 
@@ -4473,6 +4946,7 @@ tn_list *tn_dsplit_indices(tn_context *cx, tn_tensor *input, const int64_t *indi
   if (!op_begin(cx, &frame, "dsplit_indices")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, indices, indices_count, "indices");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dsplit_indices", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dsplit_indices(cx, input, (int_list){indices, indices_count}));
 }
 
@@ -4480,6 +4954,7 @@ tn_tensor *tn_hstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_
   call_frame frame;
   if (!op_begin(cx, &frame, "hstack")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "hstack", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_hstack(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4487,6 +4962,7 @@ tn_tensor *tn_vstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_
   call_frame frame;
   if (!op_begin(cx, &frame, "vstack")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "vstack", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_vstack(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4494,6 +4970,7 @@ tn_tensor *tn_dstack(tn_context *cx, tn_tensor *const *tensors, int64_t tensors_
   call_frame frame;
   if (!op_begin(cx, &frame, "dstack")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dstack", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_dstack(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4501,6 +4978,7 @@ tn_tensor *tn_column_stack(tn_context *cx, tn_tensor *const *tensors, int64_t te
   call_frame frame;
   if (!op_begin(cx, &frame, "column_stack")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "column_stack", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_column_stack(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4508,6 +4986,7 @@ tn_tensor *tn_block_diag(tn_context *cx, tn_tensor *const *tensors, int64_t tens
   call_frame frame;
   if (!op_begin(cx, &frame, "block_diag")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "block_diag", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_block_diag(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4515,6 +4994,7 @@ tn_tensor *tn_cartesian_prod(tn_context *cx, tn_tensor *const *tensors, int64_t 
   call_frame frame;
   if (!op_begin(cx, &frame, "cartesian_prod")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cartesian_prod", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_cartesian_prod(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4522,6 +5002,7 @@ tn_list *tn_atleast_1d_sequence(tn_context *cx, tn_tensor *const *tensors, int64
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_1d_sequence")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_1d_sequence", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_1d_sequence(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4529,6 +5010,7 @@ tn_list *tn_atleast_2d_sequence(tn_context *cx, tn_tensor *const *tensors, int64
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_2d_sequence")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_2d_sequence", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_2d_sequence(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4536,6 +5018,7 @@ tn_list *tn_atleast_3d_sequence(tn_context *cx, tn_tensor *const *tensors, int64
   call_frame frame;
   if (!op_begin(cx, &frame, "atleast_3d_sequence")) return NULL;
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atleast_3d_sequence", NO_TENSORS, (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_atleast_3d_sequence(cx, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4546,6 +5029,7 @@ tn_tensor *tn_getitem(tn_context *cx, tn_tensor *input, const int64_t *subscript
   accept_tensor(cx, input, "input");
   require_list(cx, subscript, subscript_count, "subscript");
   accept_tensors(cx, tensors, tensors_count, "tensors");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "getitem", TENSORS(input), (tensor_list){tensors, tensors_count});
   return call_end(cx, &frame, failed(cx) ? NULL : op_getitem(cx, input, (int_list){subscript, subscript_count}, (tensor_list){tensors, tensors_count}));
 }
 
@@ -4558,6 +5042,7 @@ void tn_setitem_(tn_context *cx, tn_tensor *input, const int64_t *subscript,
   require_list(cx, subscript, subscript_count, "subscript");
   accept_tensors(cx, tensors, tensors_count, "tensors");
   accept_operand(cx, value, "value");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "setitem_", TENSORS(input, value), (tensor_list){tensors, tensors_count});
   if (!failed(cx)) op_setitem_(cx, input, (int_list){subscript, subscript_count}, (tensor_list){tensors, tensors_count}, value);
   call_end(cx, &frame, NULL);
 }
@@ -4566,6 +5051,7 @@ tn_tensor *tn_sin(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sin")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sin", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sin(cx, input));
 }
 
@@ -4573,6 +5059,7 @@ void tn_sin_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sin_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sin_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sin(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4581,6 +5068,7 @@ tn_tensor *tn_cos(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "cos")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cos", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cos(cx, input));
 }
 
@@ -4588,6 +5076,7 @@ void tn_cos_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "cos_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cos_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_cos(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4596,6 +5085,7 @@ tn_tensor *tn_tan(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tan")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tan", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tan(cx, input));
 }
 
@@ -4603,6 +5093,7 @@ void tn_tan_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tan_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tan_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_tan(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4611,6 +5102,7 @@ tn_tensor *tn_asin(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "asin")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "asin", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_asin(cx, input));
 }
 
@@ -4618,6 +5110,7 @@ void tn_asin_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "asin_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "asin_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_asin(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4626,6 +5119,7 @@ tn_tensor *tn_acos(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "acos")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "acos", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_acos(cx, input));
 }
 
@@ -4633,6 +5127,7 @@ void tn_acos_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "acos_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "acos_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_acos(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4641,6 +5136,7 @@ tn_tensor *tn_atan(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atan")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atan", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atan(cx, input));
 }
 
@@ -4648,6 +5144,7 @@ void tn_atan_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atan_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atan_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_atan(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4657,6 +5154,7 @@ tn_tensor *tn_atan2(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "atan2")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atan2", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atan2(cx, input, other));
 }
 
@@ -4665,6 +5163,7 @@ void tn_atan2_(tn_context *cx, tn_tensor *input, tn_tensor *other) {
   if (!op_begin(cx, &frame, "atan2_")) return;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atan2_", TENSORS(input, other), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_atan2(cx, value_before_write(cx, TENSORS(input, other)), other));
   call_end(cx, &frame, NULL);
 }
@@ -4673,6 +5172,7 @@ tn_tensor *tn_sinc(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sinc")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sinc", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sinc(cx, input));
 }
 
@@ -4680,6 +5180,7 @@ void tn_sinc_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sinc_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sinc_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sinc(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4688,6 +5189,7 @@ tn_tensor *tn_deg2rad(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "deg2rad")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "deg2rad", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_deg2rad(cx, input));
 }
 
@@ -4695,6 +5197,7 @@ void tn_deg2rad_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "deg2rad_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "deg2rad_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_deg2rad(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4703,6 +5206,7 @@ tn_tensor *tn_rad2deg(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "rad2deg")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rad2deg", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_rad2deg(cx, input));
 }
 
@@ -4710,6 +5214,7 @@ void tn_rad2deg_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "rad2deg_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "rad2deg_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_rad2deg(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4718,6 +5223,7 @@ tn_tensor *tn_sinh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sinh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sinh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_sinh(cx, input));
 }
 
@@ -4725,6 +5231,7 @@ void tn_sinh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "sinh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "sinh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_sinh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4733,6 +5240,7 @@ tn_tensor *tn_cosh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "cosh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cosh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_cosh(cx, input));
 }
 
@@ -4740,6 +5248,7 @@ void tn_cosh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "cosh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "cosh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_cosh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4748,6 +5257,7 @@ tn_tensor *tn_tanh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tanh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tanh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_tanh(cx, input));
 }
 
@@ -4755,6 +5265,7 @@ void tn_tanh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "tanh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "tanh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_tanh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4763,6 +5274,7 @@ tn_tensor *tn_asinh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "asinh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "asinh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_asinh(cx, input));
 }
 
@@ -4770,6 +5282,7 @@ void tn_asinh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "asinh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "asinh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_asinh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4778,6 +5291,7 @@ tn_tensor *tn_acosh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "acosh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "acosh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_acosh(cx, input));
 }
 
@@ -4785,6 +5299,7 @@ void tn_acosh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "acosh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "acosh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_acosh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4793,6 +5308,7 @@ tn_tensor *tn_atanh(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atanh")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atanh", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_atanh(cx, input));
 }
 
@@ -4800,6 +5316,7 @@ void tn_atanh_(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "atanh_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "atanh_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_atanh(cx, value_before_write(cx, TENSORS(input))));
   call_end(cx, &frame, NULL);
 }
@@ -4810,6 +5327,7 @@ tn_tensor *tn_var(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   if (!op_begin(cx, &frame, "var")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "var", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_var(cx, input, (int_list){dim, dim_count}, correction, keepdim));
 }
 
@@ -4819,6 +5337,7 @@ tn_tensor *tn_std(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t 
   if (!op_begin(cx, &frame, "std")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "std", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_std(cx, input, (int_list){dim, dim_count}, correction, keepdim));
 }
 
@@ -4830,6 +5349,7 @@ void tn_var_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t d
   if (!op_begin(cx, &frame, "var_mean")) return;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "var_mean", TENSORS(input), NO_TENSORS);
   var_mean_result result = {0};
   if (!failed(cx)) result = op_var_mean(cx, input, (int_list){dim, dim_count}, correction, keepdim);
   op_end_with(cx, &frame, TENSORS(result.var, result.mean), (tn_tensor **[]){var, mean});
@@ -4843,6 +5363,7 @@ void tn_std_mean(tn_context *cx, tn_tensor *input, const int64_t *dim, int64_t d
   if (!op_begin(cx, &frame, "std_mean")) return;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "std_mean", TENSORS(input), NO_TENSORS);
   std_mean_result result = {0};
   if (!failed(cx)) result = op_std_mean(cx, input, (int_list){dim, dim_count}, correction, keepdim);
   op_end_with(cx, &frame, TENSORS(result.std, result.mean), (tn_tensor **[]){std, mean});
@@ -4855,6 +5376,7 @@ tn_tensor *tn_vector_norm(tn_context *cx, tn_tensor *x, double ord, const int64_
   accept_tensor(cx, x, "x");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "vector_norm", TENSORS(x), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_vector_norm(cx, x, ord, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -4865,6 +5387,7 @@ tn_tensor *tn_norm(tn_context *cx, tn_tensor *input, double p, const int64_t *di
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
   require_constant(cx, dtype, 0, 10, "dtype");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "norm", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_norm(cx, input, p, (int_list){dim, dim_count}, keepdim, dtype));
 }
 
@@ -4873,6 +5396,7 @@ tn_tensor *tn_dist(tn_context *cx, tn_tensor *input, tn_tensor *other, double p)
   if (!op_begin(cx, &frame, "dist")) return NULL;
   accept_tensor(cx, input, "input");
   accept_tensor(cx, other, "other");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "dist", TENSORS(input, other), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_dist(cx, input, other, p));
 }
 
@@ -4880,6 +5404,7 @@ tn_tensor *tn_renorm(tn_context *cx, tn_tensor *input, double p, int64_t dim, do
   call_frame frame;
   if (!op_begin(cx, &frame, "renorm")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "renorm", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_renorm(cx, input, p, dim, maxnorm));
 }
 
@@ -4887,6 +5412,7 @@ void tn_renorm_(tn_context *cx, tn_tensor *input, double p, int64_t dim, double 
   call_frame frame;
   if (!op_begin(cx, &frame, "renorm_")) return;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "renorm_", TENSORS(input), NO_TENSORS);
   if (begin_write(cx, input)) write_result(cx, input, op_renorm(cx, value_before_write(cx, TENSORS(input)), p, dim, maxnorm));
   call_end(cx, &frame, NULL);
 }
@@ -4896,6 +5422,7 @@ tn_tensor *tn_view(tn_context *cx, tn_tensor *input, const int64_t *shape, int64
   if (!op_begin(cx, &frame, "view")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, shape, shape_count, "shape");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "view", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_view(cx, input, (int_list){shape, shape_count}));
 }
 
@@ -4904,6 +5431,7 @@ tn_tensor *tn_reshape(tn_context *cx, tn_tensor *input, const int64_t *shape, in
   if (!op_begin(cx, &frame, "reshape")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, shape, shape_count, "shape");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "reshape", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_reshape(cx, input, (int_list){shape, shape_count}));
 }
 
@@ -4911,6 +5439,7 @@ tn_tensor *tn_flatten(tn_context *cx, tn_tensor *input, int64_t start_dim, int64
   call_frame frame;
   if (!op_begin(cx, &frame, "flatten")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "flatten", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_flatten(cx, input, start_dim, end_dim));
 }
 
@@ -4919,6 +5448,7 @@ tn_tensor *tn_squeeze(tn_context *cx, tn_tensor *input, const int64_t *dim, int6
   if (!op_begin(cx, &frame, "squeeze")) return NULL;
   accept_tensor(cx, input, "input");
   if (dim_count != -1) require_list(cx, dim, dim_count, "dim");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "squeeze", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_squeeze(cx, input, (int_list){dim, dim_count}));
 }
 
@@ -4926,6 +5456,7 @@ tn_tensor *tn_unsqueeze(tn_context *cx, tn_tensor *input, int64_t dim) {
   call_frame frame;
   if (!op_begin(cx, &frame, "unsqueeze")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "unsqueeze", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_unsqueeze(cx, input, dim));
 }
 
@@ -4934,6 +5465,7 @@ tn_tensor *tn_permute(tn_context *cx, tn_tensor *input, const int64_t *dims, int
   if (!op_begin(cx, &frame, "permute")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, dims, dims_count, "dims");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "permute", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_permute(cx, input, (int_list){dims, dims_count}));
 }
 
@@ -4941,6 +5473,7 @@ tn_tensor *tn_transpose(tn_context *cx, tn_tensor *input, int64_t dim0, int64_t 
   call_frame frame;
   if (!op_begin(cx, &frame, "transpose")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "transpose", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_transpose(cx, input, dim0, dim1));
 }
 
@@ -4948,6 +5481,7 @@ tn_tensor *tn_t(tn_context *cx, tn_tensor *input) {
   call_frame frame;
   if (!op_begin(cx, &frame, "t")) return NULL;
   accept_tensor(cx, input, "input");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "t", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_t(cx, input));
 }
 
@@ -4956,6 +5490,7 @@ tn_tensor *tn_expand(tn_context *cx, tn_tensor *input, const int64_t *size, int6
   if (!op_begin(cx, &frame, "expand")) return NULL;
   accept_tensor(cx, input, "input");
   require_list(cx, size, size_count, "size");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "expand", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_expand(cx, input, (int_list){size, size_count}));
 }
 
@@ -4967,5 +5502,6 @@ tn_tensor *tn_as_strided(tn_context *cx, tn_tensor *input, const int64_t *size, 
   accept_tensor(cx, input, "input");
   require_list(cx, size, size_count, "size");
   require_list(cx, stride, stride_count, "stride");
+  if (profiling(cx)) profile_tensors(cx, SPAN_OP, "as_strided", TENSORS(input), NO_TENSORS);
   return call_end(cx, &frame, failed(cx) ? NULL : op_as_strided(cx, input, (int_list){size, size_count}, (int_list){stride, stride_count}, storage_offset));
 }
