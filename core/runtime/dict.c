@@ -61,6 +61,10 @@ struct dict_entry *dict_find_int(const tn_dict *dict, int64_t key) {
   return find(dict, INT_KEY(key));
 }
 
+struct dict_entry *dict_find_like(const tn_dict *dict, const struct dict_entry *like) {
+  return find(dict, key_of(like));
+}
+
 static void fill_buckets(tn_dict *dict) {
   memset(dict->buckets, 0, (size_t)dict->bucket_count * sizeof *dict->buckets);
   for (int64_t i = 0; i < dict->entries.count; i++)

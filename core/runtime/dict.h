@@ -24,7 +24,8 @@ struct tn_dict {
 struct dict_entry *dict_find(const tn_dict *dict, const char *key);
 struct dict_entry *dict_find_int(const tn_dict *dict, int64_t key);
 
-/* Sets the key that another dict's entry has, whichever kind it is. */
+/* These take the key that another dict's entry has, whichever kind it is. */
+struct dict_entry *dict_find_like(const tn_dict *dict, const struct dict_entry *like);
 void dict_set_like(tn_context *cx, tn_dict *dict, const struct dict_entry *like, void *value);
 
 /* Checks a handle that the application passed as a dict, and claims it for reading. */

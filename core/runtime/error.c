@@ -21,6 +21,37 @@ void store_error(tn_context *cx, tn_status code, const char *format, ...) {
   cx->error = (struct error){.code = code, .message = message};
 }
 
+void prefix_error(tn_context *cx, const char *format, ...) {
+  if (!failed(cx) || !cx->error.message) return;
+  va_list arguments;
+  va_start(arguments, format);
+  char *place = NULL, *message = NULL;
+  if (vasprintf(&place, format, arguments) < 0) place = NULL;
+  va_end(arguments);
+  if (place && asprintf(&message, "%s: %s", place, cx->error.message) >= 0) {
+    free(cx->error.message);
+    cx->error.message = message;
+  }
+  free(place);
+}
+
+struct error set_error_aside(tn_context *cx) {
+  struct error error = cx->error;
+  cx->error = (struct error){TN_OK};
+  return error;
+}
+
+void reinstate_error(tn_context *cx, struct error earlier) {
+  if (earlier.code == TN_OK) return;
+  tn_error_clear(cx);
+  cx->error = earlier;
+}
+
+void dispose_error(struct error error) {
+  free(error.message);
+  if (error.destroy_payload) error.destroy_payload(error.payload);
+}
+
 bool tn_failed(tn_context *cx) {
   return !cx || failed(cx);
 }
@@ -56,9 +87,5 @@ void tn_error_set(tn_context *cx, tn_status code, const char *message, void *pay
 }
 
 void tn_error_clear(tn_context *cx) {
-  if (!cx) return;
-  struct error cleared = cx->error;
-  cx->error = (struct error){TN_OK};
-  free(cleared.message);
-  if (cleared.destroy_payload) cleared.destroy_payload(cleared.payload);
+  if (cx) dispose_error(set_error_aside(cx));
 }

@@ -18,6 +18,17 @@ __attribute__((format(printf, 3, 4), cold)) void store_error(tn_context *cx, tn_
 #define fail(cx, code, ...) (store_error(cx, code, __VA_ARGS__), NULL)
 #define refuse(cx, code, ...) (store_error(cx, code, __VA_ARGS__), false)
 
+/* If there is an error, says where it happened: "PLACE: MESSAGE". Its code and payload stay. */
+__attribute__((format(printf, 2, 3))) void prefix_error(tn_context *cx, const char *format, ...);
+
+/* Takes the error, if there is one, out of the context, which then works again. */
+struct error set_error_aside(tn_context *cx);
+
+/* Puts back what was set aside. As the earlier error, it replaces any that has come since. */
+void reinstate_error(tn_context *cx, struct error earlier);
+
+void dispose_error(struct error error);
+
 /* Sends a warning to the application's handler. */
 __attribute__((format(printf, 1, 2), cold)) void warn(const char *format, ...);
 
