@@ -58,6 +58,7 @@ typedef struct gpu_kernel {
 struct gpu_vendor {
   const char *kind;
   int64_t dlpack_type;
+  bool simulated; /* then the names `gpu` and `auto` never choose it */
 
   /* Lists of kernels that are tried before the portable ones, and may decline in their favour. It
    * ends with NULL, or is NULL. */

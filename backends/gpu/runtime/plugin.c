@@ -59,7 +59,7 @@ static tn_status initialize(int64_t *device_count, char *message) {
 static tn_status describe_device(int64_t device, tn_device_info *info, char *message) {
   (void)message;
   info->description = devices[device].name;
-  info->flags = TN_DEVICE_GPU;
+  info->flags = gpu_vendor.simulated ? 0 : TN_DEVICE_GPU;
   for (tn_dtype dtype = TN_FLOAT32; dtype <= TN_BOOL; dtype++) info->dtypes |= UINT64_C(1) << dtype;
   info->memory_bytes = devices[device].memory_bytes;
   info->dlpack_type = gpu_vendor.dlpack_type;
