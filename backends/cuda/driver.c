@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_DRIVER = 12000 };
+/* CUDA 13 dropped the cards before Turing, though its first drivers still run them. */
+enum { OLDEST_CARD_OF_13 = 75 };
 
 struct cuda_driver cuda_driver;
 
@@ -25,10 +26,10 @@ tn_status cuda_status(CUresult result, const char *function, char *message) {
 }
 
 static tn_status load_driver(char *message) {
-#define SYMBOL(name) CUDA_SYMBOL(cuda_driver, name)
-  static const cuda_symbol symbols[] = {CUDA_DRIVER_FUNCTIONS(SYMBOL){0}};
+#define SYMBOL(name) GPU_SYMBOL(cuda_driver, name)
+  static const gpu_symbol symbols[] = {CUDA_DRIVER_FUNCTIONS(SYMBOL){0}};
   char reason[TN_MESSAGE_CAPACITY];
-  if (cuda_open_library("libcuda.so.1", symbols, reason) != TN_OK) {
+  if (gpu_open_library(&cuda_toolkit, GPU_FILES("libcuda.so.1"), symbols, reason) < 0) {
     return gpu_fail(message, TN_ERROR_DEVICE, "NVIDIA's driver is not installed (%s)", reason);
   }
   CUresult result = cuda_driver.cuInit(0);
@@ -42,12 +43,12 @@ static tn_status load_driver(char *message) {
   }
   tn_status status = cuda_status(result, "cuInit", message);
   if (status == TN_OK) status = CUDA_CALL(message, cuDriverGetVersion, &cuda_driver.version);
-  if (status != TN_OK || cuda_driver.version >= OLDEST_DRIVER) return status;
+  if (status != TN_OK || cuda_driver.version / 1000 >= CUDA_OLDEST_MAJOR) return status;
   return gpu_fail(message, TN_ERROR_DEVICE, "NVIDIA's driver is for CUDA %d, and %d is needed",
-                  cuda_driver.version / 1000, OLDEST_DRIVER / 1000);
+                  cuda_driver.version / 1000, CUDA_OLDEST_MAJOR);
 }
 
-tn_status cuda_open_driver(int64_t *device_count, char *message) {
+tn_status cuda_open_driver(char *message) {
   int count = 0;
   tn_status status = load_driver(message);
   if (status == TN_OK) status = CUDA_CALL(message, cuDeviceGetCount, &count);
@@ -58,8 +59,20 @@ tn_status cuda_open_driver(int64_t *device_count, char *message) {
   for (int i = 0; i < count && status == TN_OK; i++) {
     status = CUDA_CALL(message, cuDeviceGet, &cards[i].device, i);
   }
-  *device_count = count;
+  cuda_driver.device_count = count;
   return status;
+}
+
+int cuda_newest_usable_major(void) {
+  for (int i = 0; i < cuda_driver.device_count; i++) {
+    int major = 0, minor = 0;
+    cuda_driver.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                     cards[i].device);
+    cuda_driver.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                     cards[i].device);
+    if (10 * major + minor >= OLDEST_CARD_OF_13) return cuda_driver.version / 1000;
+  }
+  return CUDA_OLDEST_MAJOR;
 }
 
 CUdevice cuda_device(int64_t device) {

@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "library.h"
+#include "toolkit.h"
 
 /* Its second version would ask for a driver of CUDA 12.8, and gains nothing here. */
 #ifdef cuEventElapsedTime
@@ -28,8 +28,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 /* clang-format on */
 
 extern struct cuda_driver {
-  CUDA_DRIVER_FUNCTIONS(CUDA_FUNCTION)
+  CUDA_DRIVER_FUNCTIONS(GPU_FUNCTION)
   int version; /* 13000 is CUDA 13.0 */
+  int device_count;
 } cuda_driver;
 
 /* Calls a function of the driver, and gives its result as a status and a message. */
@@ -38,7 +39,10 @@ extern struct cuda_driver {
 
 tn_status cuda_status(CUresult result, const char *function, char *message);
 
-tn_status cuda_open_driver(int64_t *device_count, char *message);
+tn_status cuda_open_driver(char *message);
+
+/* The newest major version of CUDA whose libraries this driver and these cards can use. */
+int cuda_newest_usable_major(void);
 
 CUdevice cuda_device(int64_t device);
 

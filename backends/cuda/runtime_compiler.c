@@ -2,40 +2,38 @@
 
 #include <nvrtc.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "library.h"
+#include "libraries/rtc.h"
+#include "toolkit.h"
 
-enum { OLDEST_MAJOR = 12, MOST_ARCHITECTURES = 64, MOST_FILES = 256 };
+enum { MOST_ARCHITECTURES = 64 };
 
-/* clang-format off */
-#define NVRTC_FUNCTIONS(X) \
-  X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
-  X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) \
-  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
-  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
-/* clang-format on */
+#define NVRTC_FUNCTIONS(X) X(nvrtcVersion) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 
 static struct {
-  NVRTC_FUNCTIONS(CUDA_FUNCTION)
+  NVRTC_FUNCTIONS(GPU_FUNCTION)
+  gpu_rtc rtc;
+  struct gpu_rtc_output cubin, ptx;
   int major, minor;
-  char name[32];
   int architectures[MOST_ARCHITECTURES]; /* ascending */
   int architecture_count;
 } nvrtc;
 
+/* NVRTC looks for this library on the loader's path only, and fails to compile without it. */
+static void open_builtins(void) {
+  char file[48], ignored[TN_MESSAGE_CAPACITY];
+  snprintf(file, sizeof file, "libnvrtc-builtins.so.%d.%d", nvrtc.major, nvrtc.minor);
+  gpu_open_library(&cuda_toolkit, GPU_FILES(file), &(gpu_symbol){0}, ignored);
+}
+
 tn_status cuda_open_compiler(int newest_major, char *message) {
-#define SYMBOL(name) CUDA_SYMBOL(nvrtc, name)
-  static const cuda_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL){0}};
-  char file[32], reason[TN_MESSAGE_CAPACITY];
-  tn_status status = TN_ERROR_DEVICE;
-  for (int major = newest_major; major >= OLDEST_MAJOR && status != TN_OK; major--) {
-    snprintf(file, sizeof file, "libnvrtc.so.%d", major);
-    status = cuda_open_library(file, symbols, major == newest_major ? reason : message);
-  }
-  if (status != TN_OK) {
-    return gpu_fail(message, status,
+#define SYMBOL(name) GPU_SYMBOL(nvrtc, name)
+  static const gpu_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL) GPU_RTC_SYMBOLS(nvrtc.rtc, "nvrtc")
+                                           GPU_RTC_OUTPUT(nvrtc.cubin, "nvrtcGetCUBIN")
+                                               GPU_RTC_OUTPUT(nvrtc.ptx, "nvrtcGetPTX"){0}};
+  char reason[TN_MESSAGE_CAPACITY];
+  if (!cuda_open_newest("libnvrtc", newest_major, symbols, reason)) {
+    return gpu_fail(message, TN_ERROR_DEVICE,
                     "NVRTC, the CUDA toolkit's run-time compiler, is not installed (%s); put it on "
                     "LD_LIBRARY_PATH, or set CUDA_HOME",
                     reason);
@@ -44,86 +42,45 @@ tn_status cuda_open_compiler(int newest_major, char *message) {
       nvrtc.nvrtcGetNumSupportedArchs(&nvrtc.architecture_count) != NVRTC_SUCCESS ||
       nvrtc.architecture_count > MOST_ARCHITECTURES ||
       nvrtc.nvrtcGetSupportedArchs(nvrtc.architectures) != NVRTC_SUCCESS) {
-    return gpu_fail(message, TN_ERROR_BACKEND, "%s does not say which GPUs it serves", file);
+    return gpu_fail(message, TN_ERROR_BACKEND, "NVRTC does not say which GPUs it serves");
   }
-  snprintf(nvrtc.name, sizeof nvrtc.name, "NVRTC %d.%d", nvrtc.major, nvrtc.minor);
+  snprintf(nvrtc.rtc.name, sizeof nvrtc.rtc.name, "NVRTC %d.%d", nvrtc.major, nvrtc.minor);
+  open_builtins();
   return TN_OK;
 }
 
 const char *cuda_compiler_name(void) {
-  return nvrtc.name;
+  return nvrtc.rtc.name;
 }
 
-struct options {
-  char architecture[48];
-  bool is_ptx;
-  const char *at[4];
-  int count;
-};
-
-/* A card that is newer than the compiler gets PTX, which the driver finishes. */
-static void choose_options(struct options *options, int architecture) {
-  int known = architecture;
+/* The newest architecture that the compiler knows and the card can run; 0 if there is none. A card
+ * that the compiler does not know gets PTX, which the driver finishes. */
+static int nearest_known(int architecture) {
+  int known = 0;
   for (int i = 0; i < nvrtc.architecture_count && nvrtc.architectures[i] <= architecture; i++) {
     known = nvrtc.architectures[i];
   }
-  *options = (struct options){.is_ptx = known != architecture,
-                              .at = {options->architecture, "--std=c++17", "--disable-warnings"},
-                              .count = 3};
-  snprintf(options->architecture, sizeof options->architecture, "--gpu-architecture=%s_%d",
-           options->is_ptx ? "compute" : "sm", known);
-  /* It leaves out textures and the device runtime, whose declarations take long to read. */
-  if (nvrtc.major * 100 + nvrtc.minor >= 1204) options->at[options->count++] = "--minimal";
+  return known;
 }
 
 void cuda_describe_target(gpu_device *device) {
-  struct options options;
-  choose_options(&options, device->architecture);
-  size_t length = snprintf(device->target, sizeof device->target, "%s", nvrtc.name);
-  for (int i = 0; i < options.count; i++) {
-    length +=
-        snprintf(device->target + length, sizeof device->target - length, " %s", options.at[i]);
-  }
-}
-
-static tn_status explain(nvrtcProgram program, nvrtcResult result, char *message) {
-  size_t bytes = 0;
-  if (program) nvrtc.nvrtcGetProgramLogSize(program, &bytes);
-  char *log = bytes > 1 ? calloc(bytes, 1) : NULL;
-  if (log) nvrtc.nvrtcGetProgramLog(program, log);
-  gpu_fail(message, TN_ERROR_BACKEND, "%s could not compile a kernel: %s", nvrtc.name,
-           log ? log : nvrtc.nvrtcGetErrorString(result));
-  free(log);
-  return result == NVRTC_ERROR_OUT_OF_MEMORY ? TN_ERROR_MEMORY : TN_ERROR_BACKEND;
-}
-
-static nvrtcResult take_image(nvrtcProgram program, bool is_ptx, gpu_image *image) {
-  size_t bytes = 0;
-  nvrtcResult result = (is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &bytes);
-  if (result != NVRTC_SUCCESS) return result;
-  *image = (gpu_image){malloc(bytes), bytes};
-  if (!image->data) return NVRTC_ERROR_OUT_OF_MEMORY;
-  return (is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->data);
+  int known = nearest_known(device->architecture);
+  char architecture[48];
+  snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
+           known == device->architecture ? "sm" : "compute", known);
+  /* It leaves out textures and the device runtime, whose declarations take long to read. */
+  const char *minimal = nvrtc.major * 100 + nvrtc.minor >= 1204 ? "--minimal" : NULL;
+  const char *options[] = {architecture, "--std=c++17", "--disable-warnings", minimal, NULL};
+  gpu_rtc_set_target(&nvrtc.rtc, options, device);
 }
 
 tn_status cuda_compile(const gpu_device *device, const char *source, gpu_image *image,
                        char *message) {
-  const char *names[MOST_FILES], *texts[MOST_FILES];
-  int count = 0;
-  for (; count < gpu_file_count && count < MOST_FILES; count++) {
-    names[count] = gpu_files[count].name;
-    texts[count] = gpu_files[count].text;
+  int known = nearest_known(device->architecture);
+  if (!known) {
+    return gpu_fail(message, TN_ERROR_DEVICE, "%s is sm_%d, and %s compiles for sm_%d and later",
+                    device->name, device->architecture, nvrtc.rtc.name, nvrtc.architectures[0]);
   }
-  struct options options;
-  choose_options(&options, device->architecture);
-
-  nvrtcProgram program = NULL;
-  nvrtcResult result = nvrtc.nvrtcCreateProgram(&program, source, "kernel.cu", count, texts, names);
-  if (result == NVRTC_SUCCESS) {
-    result = nvrtc.nvrtcCompileProgram(program, options.count, options.at);
-  }
-  if (result == NVRTC_SUCCESS) result = take_image(program, options.is_ptx, image);
-  tn_status status = result == NVRTC_SUCCESS ? TN_OK : explain(program, result, message);
-  if (program) nvrtc.nvrtcDestroyProgram(&program);
-  return status;
+  return gpu_rtc_compile(&nvrtc.rtc, known == device->architecture ? &nvrtc.cubin : &nvrtc.ptx,
+                         device, source, image, message);
 }

@@ -9,11 +9,12 @@ enum { DLPACK_CUDA = 2 };
 
 static tn_status open_libraries(int64_t *device_count, const char **versions, char *message) {
   static char text[96];
-  tn_status status = cuda_open_driver(device_count, message);
-  if (status == TN_OK) status = cuda_open_compiler(cuda_driver.version / 1000, message);
+  tn_status status = cuda_open_driver(message);
+  if (status == TN_OK) status = cuda_open_compiler(cuda_newest_usable_major(), message);
   snprintf(text, sizeof text, "CUDA driver %d.%d, %s", cuda_driver.version / 1000,
            cuda_driver.version % 1000 / 10, cuda_compiler_name());
   *versions = text;
+  *device_count = cuda_driver.device_count;
   return status;
 }
 

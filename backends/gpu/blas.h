@@ -12,10 +12,19 @@ typedef struct gpu_blas_matrix {
 } gpu_blas_matrix;
 
 /* Describes the transposes of an operand's [batch, rows, columns] matrices, or gives false if no
- * BLAS can read them where they are.
- *
- * Row-major memory read as column-major is the transpose, and output^T = right^T @ left^T. So
- * `right` is BLAS's A, `left` is its B, and the output, which is never `transposed`, is its C. */
+ * BLAS can read them where they are. */
 bool gpu_blas_describe(const tn_operand *operand, gpu_blas_matrix *matrix);
+
+enum { GPU_BLAS_A, GPU_BLAS_B, GPU_BLAS_C, GPU_BLAS_MATRICES };
+
+/* C = op(A) @ op(B), where op(A) is m by k and op(B) is k by n. C is never `transposed`. */
+typedef struct gpu_blas_product {
+  int64_t batch, m, n, k;
+  gpu_blas_matrix matrices[GPU_BLAS_MATRICES];
+} gpu_blas_product;
+
+/* States output = left @ right, for operands that can be described, and gives their elements. */
+gpu_blas_product gpu_blas_product_of(const tn_operand *output, const tn_operand *left,
+                                     const tn_operand *right, void *data[GPU_BLAS_MATRICES]);
 
 #endif

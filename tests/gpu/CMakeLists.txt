@@ -21,7 +21,7 @@ add_test(NAME gpu-no-driver
 set_tests_properties(gpu-no-driver PROPERTIES LABELS gpu)
 
 set(cuda ${PROJECT_SOURCE_DIR}/backends/cuda)
-add_library(dry-run-plugin MODULE dry_run.c ${cuda}/runtime_compiler.c ${cuda}/library.c)
+add_library(dry-run-plugin MODULE dry_run.c ${cuda}/runtime_compiler.c ${cuda}/toolkit.c)
 tenon_use_gpu(dry-run-plugin ${cuda}/device)
 target_include_directories(dry-run-plugin PRIVATE ${cuda})
 target_include_directories(dry-run-plugin SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})

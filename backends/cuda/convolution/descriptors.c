@@ -9,11 +9,11 @@
 struct dnn dnn;
 
 static void open_library(void) {
-#define SYMBOL(name) CUDA_SYMBOL(dnn, name)
-  const cuda_symbol symbols[] = {CUDNN_FUNCTIONS(SYMBOL){0}};
+#define SYMBOL(name) GPU_SYMBOL(dnn, name)
+  const gpu_symbol symbols[] = {CUDNN_FUNCTIONS(SYMBOL){0}};
   char message[TN_MESSAGE_CAPACITY];
   int devices = 0;
-  if (cuda_open_library("libcudnn.so.9", symbols, message) != TN_OK) {
+  if (gpu_open_library(&cuda_toolkit, GPU_FILES("libcudnn.so.9"), symbols, message) < 0) {
     gpu_warn("convolutions will be slower without cuDNN 9: %s", message);
   } else if (cuda_driver.cuDeviceGetCount(&devices) == CUDA_SUCCESS) {
     dnn.handles = calloc(devices, sizeof(cudnnHandle_t));

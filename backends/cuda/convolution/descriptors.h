@@ -4,7 +4,7 @@
 
 #include <cudnn_graph.h>
 
-#include "library.h"
+#include "toolkit.h"
 
 /* clang-format off */
 #define CUDNN_FUNCTIONS(X) \
@@ -14,7 +14,7 @@
 /* clang-format on */
 
 extern struct dnn {
-  CUDNN_FUNCTIONS(CUDA_FUNCTION)
+  CUDNN_FUNCTIONS(GPU_FUNCTION)
   cudnnHandle_t *handles; /* for each device, or NULL before its first use */
 } dnn;
 

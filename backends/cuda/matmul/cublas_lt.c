@@ -1,16 +1,15 @@
 /* Floating matrix products through cuBLASLt. What it lacks is left to the portable kernel. */
 #include <cublasLt.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "blas.h"
 #include "driver.h"
 #include "families.h"
+#include "libraries/product.h"
 #include "plans.h"
 
-enum { MOST_WORKSPACE = 32 << 20, MOST_ALIGNMENT = 256, MOST_BATCH = 65535, OLDEST_MAJOR = 12 };
+enum { MOST_WORKSPACE = 32 << 20, MOST_ALIGNMENT = 256 };
 
 /* The _internal functions are what the header's inline Init functions call. They fill descriptors
  * in our own memory, so that nothing has to be destroyed. */
@@ -23,16 +22,19 @@ enum { MOST_WORKSPACE = 32 << 20, MOST_ALIGNMENT = 256, MOST_BATCH = 65535, OLDE
 /* clang-format on */
 
 static struct {
-  FUNCTIONS(CUDA_FUNCTION)
-  cublasLtHandle_t *handles; /* for each device; NULL if the library is absent */
+  FUNCTIONS(GPU_FUNCTION)
+  struct card {
+    cublasLtHandle_t handle;
+    bool is_unserved;
+  } *cards; /* NULL if the library is absent */
 } lt;
 
 /* D = alpha * A @ B + beta * C, where C and D have one layout. */
-enum { A, B, C, MATRICES };
+enum { A = GPU_BLAS_A, B = GPU_BLAS_B, C = GPU_BLAS_C, MATRICES = GPU_BLAS_MATRICES };
 
 struct problem {
-  int64_t device, dtype, compute, batch, has_bias;
-  gpu_blas_matrix matrices[MATRICES];
+  int64_t device, dtype, compute, has_bias;
+  gpu_blas_product product;
   int64_t alignments[MATRICES];
 };
 
@@ -44,20 +46,29 @@ struct plan {
 };
 
 static void open_library(void) {
-#define SYMBOL(name) CUDA_SYMBOL(lt, name)
-  const cuda_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
-  char file[32], message[TN_MESSAGE_CAPACITY] = "the driver is too old";
-  int devices = 0;
-  for (int major = gpu_min(cuda_driver.version / 1000, CUBLAS_VER_MAJOR); major >= OLDEST_MAJOR;
-       major--) {
-    snprintf(file, sizeof file, "libcublasLt.so.%d", major);
-    if (cuda_open_library(file, symbols, message) != TN_OK) continue;
-    if (cuda_driver.cuDeviceGetCount(&devices) == CUDA_SUCCESS) {
-      lt.handles = calloc(devices, sizeof(cublasLtHandle_t));
-    }
-    return;
+#define SYMBOL(name) GPU_SYMBOL(lt, name)
+  const gpu_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
+  char message[TN_MESSAGE_CAPACITY];
+  /* The descriptors of a later version than the header's may not fit in its structs. */
+  int newest = (int)gpu_min(cuda_newest_usable_major(), CUBLAS_VER_MAJOR);
+  if (cuda_open_newest("libcublasLt", newest, symbols, message)) {
+    lt.cards = calloc(cuda_driver.device_count, sizeof *lt.cards);
+  } else {
+    gpu_warn("matrix products will be slower without cuBLASLt: %s", message);
   }
-  gpu_warn("matrix products will be slower without cuBLASLt: %s", message);
+}
+
+/* NULL if cuBLASLt does not start on the card. Only a lack of memory is worth another try. */
+static cublasLtHandle_t handle_of(struct card *card) {
+  if (card->handle || card->is_unserved) return card->handle;
+  cublasStatus_t result = lt.cublasLtCreate(&card->handle);
+  if (result == CUBLAS_STATUS_SUCCESS) return card->handle;
+  card->is_unserved = result != CUBLAS_STATUS_ALLOC_FAILED;
+  if (card->is_unserved) {
+    gpu_warn("matrix products will be slower: cuBLASLt did not start (%s)",
+             lt.cublasLtGetStatusString(result));
+  }
+  return card->handle = NULL;
 }
 
 /* Each of these sets an attribute from a value of the type that the header gives for it. */
@@ -77,11 +88,11 @@ static cudaDataType data_type(int64_t dtype) {
 
 static bool describe_layout(const struct problem *problem, int which,
                             cublasLtMatrixLayout_t layout) {
-  const gpu_blas_matrix *matrix = &problem->matrices[which];
+  const gpu_blas_matrix *matrix = &problem->product.matrices[which];
   return lt.cublasLtMatrixLayoutInit_internal(layout, sizeof *layout, data_type(problem->dtype),
                                               matrix->rows, matrix->columns,
                                               matrix->leading) == CUBLAS_STATUS_SUCCESS &&
-         SET_LAYOUT(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, int32_t, problem->batch) &&
+         SET_LAYOUT(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, int32_t, problem->product.batch) &&
          SET_LAYOUT(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, int64_t,
                     matrix->batch_stride);
 }
@@ -92,9 +103,9 @@ static bool describe_operation(const struct problem *problem, const void *bias,
   return lt.cublasLtMatmulDescInit_internal(operation, sizeof *operation, problem->compute,
                                             scale_type) == CUBLAS_STATUS_SUCCESS &&
          SET_OPERATION(operation, CUBLASLT_MATMUL_DESC_TRANSA, int32_t,
-                       problem->matrices[A].transposed ? CUBLAS_OP_T : CUBLAS_OP_N) &&
+                       problem->product.matrices[A].transposed ? CUBLAS_OP_T : CUBLAS_OP_N) &&
          SET_OPERATION(operation, CUBLASLT_MATMUL_DESC_TRANSB, int32_t,
-                       problem->matrices[B].transposed ? CUBLAS_OP_T : CUBLAS_OP_N) &&
+                       problem->product.matrices[B].transposed ? CUBLAS_OP_T : CUBLAS_OP_N) &&
          (!bias ||
           (SET_OPERATION(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, uint32_t,
                          CUBLASLT_EPILOGUE_BIAS) &&
@@ -140,28 +151,15 @@ static bool find_plan(gpu_call *call, cublasLtMatmulDesc_t operation, struct pla
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   const struct plan *known = cuda_find_plan(&plans, &plan->problem);
-  cublasLtHandle_t *handle = &lt.handles[call->device->index];
+  cublasLtHandle_t handle = handle_of(&lt.cards[call->device->index]);
   if (known) {
     *plan = *known;
-  } else if (*handle || lt.cublasLtCreate(handle) == CUBLAS_STATUS_SUCCESS) {
-    plan->handle = choose_algorithm(*handle, operation, plan) ? *handle : NULL;
+  } else if (handle) {
+    plan->handle = choose_algorithm(handle, operation, plan) ? handle : NULL;
     cuda_keep_plan(call, &plans, plan);
-  } else {
-    *handle = NULL;
   }
   pthread_mutex_unlock(&lock);
   return plan->handle;
-}
-
-/* Describes a factor, or else a contiguous copy of it, and gives the elements described. */
-static const void *readable(gpu_call *call, const tn_operand *factor, gpu_blas_matrix *matrix) {
-  if (gpu_blas_describe(factor, matrix)) return factor->data;
-  int64_t strides[TN_MAX_DIMS];
-  void *memory = gpu_scratch(call, gpu_numel(factor) * gpu_dtype_size(factor->dtype));
-  tn_operand copy = gpu_contiguous_like(factor, factor->dtype, memory, strides);
-  gpu_run(call, "copy", &(tn_copy_args){&copy, factor});
-  gpu_blas_describe(&copy, matrix);
-  return memory;
 }
 
 static cublasComputeType_t compute_type(const gpu_call *call, tn_dtype dtype) {
@@ -172,32 +170,27 @@ static cublasComputeType_t compute_type(const gpu_call *call, tn_dtype dtype) {
 
 static bool is_for_library(const tn_addmm_args *args) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  const int64_t *shape = args->output->shape;
-  if (!gpu_is_floating(args->output->dtype) || shape[0] > MOST_BATCH ||
-      gpu_max(gpu_max(shape[1], shape[2]), args->left->shape[2]) > INT32_MAX) {
-    return false;
-  }
+  if (!gpu_product_suits_blas(args)) return false;
   pthread_once(&once, open_library);
-  return lt.handles;
+  return lt.cards;
 }
 
-/* With a bias, or with a beta of 0, the addend is not read. */
+/* With a bias, beta is 0. */
 static tn_status multiply(gpu_call *call, const tn_addmm_args *args, const void *bias) {
   if (!is_for_library(args)) return TN_DECLINED;
-  const tn_operand *output = args->output;
+  tn_dtype dtype = args->output->dtype;
   struct plan plan = {.problem = {.device = call->device->index,
-                                  .dtype = output->dtype,
-                                  .compute = compute_type(call, output->dtype),
-                                  .batch = output->shape[0],
+                                  .dtype = dtype,
+                                  .compute = compute_type(call, dtype),
                                   .has_bias = bias != NULL}};
   struct problem *problem = &plan.problem;
-  const void *data[] = {readable(call, args->right, &problem->matrices[A]),
-                        readable(call, args->left, &problem->matrices[B]),
-                        readable(call, output, &problem->matrices[C])};
-  if (call->status != TN_OK) return call->status;
+  void *data[MATRICES];
+  if (gpu_product_describe(call, args, &problem->product, data) != TN_OK) return call->status;
   for (int which = A; which < MATRICES; which++) {
-    int64_t between = problem->matrices[which].batch_stride * gpu_dtype_size(output->dtype);
-    problem->alignments[which] = cuda_alignment(data[which], between | MOST_ALIGNMENT);
+    /* A kernel reads each column and each matrix as it does the first. */
+    const gpu_blas_matrix *matrix = &problem->product.matrices[which];
+    int64_t steps = (matrix->leading | matrix->batch_stride) * gpu_dtype_size(dtype);
+    problem->alignments[which] = cuda_alignment(data[which], steps | MOST_ALIGNMENT);
   }
   cublasLtMatmulDescOpaque_t operation;
   if (!describe_operation(problem, bias, &operation) || !find_plan(call, &operation, &plan)) {
@@ -205,28 +198,25 @@ static tn_status multiply(gpu_call *call, const tn_addmm_args *args, const void 
   }
 
   void *workspace = cuda_workspace(call, (int64_t)plan.choice.workspaceSize);
-  double beta = bias ? 0 : args->beta;
-  if (beta != 0 && args->addend->data != output->data) {
-    gpu_run(call, "copy", &(tn_copy_args){output, args->addend});
-  }
-  if (call->status != TN_OK) return call->status;
-  const double doubles[] = {args->alpha, beta};
-  const float floats[] = {(float)args->alpha, (float)beta};
-  bool is_double = output->dtype == TN_FLOAT64;
-  cublasStatus_t result =
-      lt.cublasLtMatmul(plan.handle, &operation, is_double ? (const void *)&doubles[0] : &floats[0],
-                        data[A], &plan.layouts[A], data[B], &plan.layouts[B],
-                        is_double ? (const void *)&doubles[1] : &floats[1], output->data,
-                        &plan.layouts[C], output->data, &plan.layouts[C], &plan.choice.algo,
-                        workspace, plan.choice.workspaceSize, call->stream);
+  if (gpu_product_place_addend(call, args) != TN_OK) return call->status;
+  gpu_blas_scalar alpha = gpu_blas_scalar_of(args->alpha, dtype);
+  gpu_blas_scalar beta = gpu_blas_scalar_of(args->beta, dtype);
+  cublasStatus_t result = lt.cublasLtMatmul(
+      plan.handle, &operation, &alpha, data[A], &plan.layouts[A], data[B], &plan.layouts[B], &beta,
+      data[C], &plan.layouts[C], data[C], &plan.layouts[C], &plan.choice.algo, workspace,
+      plan.choice.workspaceSize, call->stream);
   if (result == CUBLAS_STATUS_SUCCESS) return TN_OK;
-  return gpu_fail(call->launch->message, TN_ERROR_BACKEND, "cublasLtMatmul failed: %s",
-                  lt.cublasLtGetStatusString(result));
+  /* The heuristic may offer an algorithm that then refuses. What comes next finds the addend as it
+   * was. */
+  if (result == CUBLAS_STATUS_NOT_SUPPORTED) return TN_DECLINED;
+  return gpu_fail(call->launch->message,
+                  result == CUBLAS_STATUS_ALLOC_FAILED ? TN_ERROR_MEMORY : TN_ERROR_BACKEND,
+                  "cublasLtMatmul failed: %s", lt.cublasLtGetStatusString(result));
 }
 
 static tn_status matmul(gpu_call *call, const void *arguments) {
-  const tn_matmul_args *args = arguments;
-  return multiply(call, &(tn_addmm_args){args->output, NULL, args->left, args->right, 0, 1}, NULL);
+  tn_addmm_args args = gpu_product_of(arguments);
+  return multiply(call, &args, NULL);
 }
 
 /* Whether the addend is one aligned row for all of the output's, which an epilogue can add. */
@@ -239,7 +229,9 @@ static bool adds_bias(const tn_addmm_args *args) {
 
 static tn_status addmm(gpu_call *call, const void *arguments) {
   const tn_addmm_args *args = arguments;
-  tn_status status = adds_bias(args) ? multiply(call, args, args->addend->data) : TN_DECLINED;
+  tn_addmm_args product = *args;
+  product.beta = 0;
+  tn_status status = adds_bias(args) ? multiply(call, &product, args->addend->data) : TN_DECLINED;
   return status == TN_DECLINED ? multiply(call, args, NULL) : status;
 }
 
