@@ -7,7 +7,8 @@ include(CMakePackageConfigHelpers)
 target_link_options(tenon INTERFACE "$<INSTALL_INTERFACE:-Wl$<COMMA>-rpath$<COMMA>$<INSTALL_PREFIX>/lib/tenon/deps>")
 
 set_target_properties(tenon-abi PROPERTIES EXPORT_NAME abi)
-install(TARGETS tenon tenon-abi EXPORT Tenon LIBRARY DESTINATION lib)
+install(TARGETS tenon tenon-abi EXPORT Tenon RUNTIME_DEPENDENCY_SET tenon-bundled
+  LIBRARY DESTINATION lib)
 install(EXPORT Tenon NAMESPACE Tenon:: FILE TenonConfig.cmake DESTINATION lib/cmake/Tenon)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/TenonConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)

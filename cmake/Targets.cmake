@@ -1,13 +1,31 @@
 # The kinds of target that the project builds.
 
+function(tenon_lacks description)
+  message(FATAL_ERROR "Tenon needs ${description}, which was not found. Run `make`, which gets "
+    "it from conda-forge, or install it and name its folder in CMAKE_PREFIX_PATH.")
+endfunction()
+
 # tenon_find(PACKAGE "what it is" [find_package arguments]): finds it or says how to get it.
 macro(tenon_find package description)
   find_package(${package} ${ARGN} QUIET)
   if(NOT ${package}_FOUND)
-    message(FATAL_ERROR "Tenon needs ${description}, which was not found. Run `make`, which gets "
-      "it from conda-forge, or install it and name its folder in CMAKE_PREFIX_PATH.")
+    tenon_lacks("${description}")
   endif()
 endmacro()
+
+# tenon_find_library(NAME HEADER "what it is"): makes the target Library::NAME, for a C library
+# that some distributions ship without a CMake package.
+function(tenon_find_library name header description)
+  find_library(${name}_LIBRARY ${name})
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(NOT ${name}_LIBRARY OR NOT ${name}_INCLUDE_DIR)
+    tenon_lacks("${description}")
+  endif()
+  add_library(Library::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(Library::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
 
 # conda-forge's Catch2 and oneDNN need a newer C++ runtime than a distribution's compiler links, so
 # a program that has one at all must start with the one that comes with them.

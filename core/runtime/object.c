@@ -33,6 +33,7 @@ static const char *const kind_phrases[] = {
     [TN_KIND_LOADER] = "a loader",
     [TN_KIND_PROFILER] = "a profiler",
     [TN_KIND_FILE] = "an open file",
+    [TN_KIND_STORED_TENSOR] = "a tensor that is still in its file",
 };
 
 enum { KIND_COUNT = sizeof kind_phrases / sizeof *kind_phrases };

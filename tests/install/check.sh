@@ -12,9 +12,11 @@ cmake --install "$2" --prefix "$scratch/installed" >/dev/null
 prefix="$scratch/moved"
 mv installed "$prefix"
 
-# Nothing may still be loaded from the build, and the library exports only its own names.
-ldd "$prefix"/bin/* "$prefix"/lib/tenon/*.so >libraries
+# Nothing may still be loaded from the build. The library needs no C++ runtime, and exports only its
+# own names.
+ldd "$prefix"/bin/* "$prefix/lib/libtenon.so.1" "$prefix"/lib/tenon/*.so >libraries
 if grep -F -e "not found" -e "$source/" -e "$2/" libraries; then exit 1; fi
+if ldd "$prefix/lib/libtenon.so.1" | grep -F libstdc++; then exit 1; fi
 nm --dynamic --defined-only --format=just-symbols "$prefix/lib/libtenon.so.1" | sed 's/@.*//' | grep -v '^TENON_' | sort >exported
 sed -n 's/^{"name": "\(tn_[A-Za-z0-9_]*\)".*"blocks".*/\1/p' "$prefix/share/tenon/manifest.json" | sort >described
 sed -n '/^"callbacks"/,/^]/s/^{"name": "\([A-Za-z0-9_]*\)".*/\1/p' "$prefix/share/tenon/manifest.json" | sort - exported | diff described -

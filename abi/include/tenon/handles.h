@@ -38,6 +38,7 @@ enum {
   TN_KIND_LOADER = 22,
   TN_KIND_PROFILER = 23,
   TN_KIND_FILE = 24, /* a checkpoint that is open for reading */
+  TN_KIND_STORED_TENSOR = 25,
 };
 
 /* Gives the caller a reference of its own, which no scope owns, and returns `handle`. */

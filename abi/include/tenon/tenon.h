@@ -4,6 +4,7 @@
 
 #include <tenon/autograd.h>
 #include <tenon/base.h>
+#include <tenon/checkpoint.h>
 #include <tenon/containers.h>
 #include <tenon/context.h>
 #include <tenon/device.h>
