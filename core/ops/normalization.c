@@ -46,6 +46,12 @@ struct layer_norm {
   double eps;
 };
 
+static struct layer_norm rows_of(const tn_tensor *input, int_list normalized_shape, double eps) {
+  int64_t rows = product(sublist(shape_of(input), 0, input->ndim - normalized_shape.count));
+  return (struct layer_norm){normalized_shape.count, rows, product(normalized_shape), eps};
+}
+
+/* RMS norm has NULL for the bias and the mean. */
 enum { INPUT, WEIGHT, BIAS, MEAN, RSTD };
 
 static void compose_layer_norm(tn_context *cx, tn_tensor *const *inputs, const void *attributes,
@@ -113,10 +119,63 @@ tn_tensor *op_layer_norm(tn_context *cx, tn_tensor *input, int_list normalized_s
       !require_parameter(cx, bias, "bias", input, normalized_shape)) {
     return NULL;
   }
-  int64_t rows = product(sublist(shape_of(input), 0, input->ndim - normalized_shape.count));
-  struct layer_norm norm = {normalized_shape.count, rows, product(normalized_shape), eps};
+  struct layer_norm norm = rows_of(input, normalized_shape, eps);
   tn_tensor *output = fused_layer_norm(cx, input, weight, bias, norm);
   return output ? output : composed(cx, compose_layer_norm, TENSORS(input, weight, bias).at, &norm);
+}
+
+static void compose_rms_norm(tn_context *cx, tn_tensor *const *inputs, const void *attributes,
+                             tn_tensor **outputs) {
+  const struct layer_norm *norm = attributes;
+  dim_array dims = last_dims(norm->dim_count);
+  tn_tensor *x = widened(cx, inputs[INPUT]);
+  tn_tensor *mean_square = tn_mean(cx, tn_square(cx, x), ITEMS(dims), true, TN_DTYPE_DEFAULT);
+  x = times(cx, x, inverse_deviation(cx, mean_square, norm->eps));
+  outputs[0] = cast(cx, affine(cx, x, inputs[WEIGHT], NULL), inputs[INPUT]->dtype);
+}
+
+static bool fused_rms_norm_backward(tn_context *cx, const grad_call *call) {
+  const struct layer_norm *norm = call->attributes;
+  tn_tensor *grad = call->output_grads[0], **grads = call->input_grads;
+  if (!may_fuse_gradient(cx, KERNEL_RMS_NORM_BACKWARD, grad)) return false;
+  if (call->wanted[INPUT]) grads[INPUT] = tensor_new(cx, grad->device, grad->dtype, shape_of(grad));
+  grads[WEIGHT] = new_wide_gradient(cx, call, WEIGHT);
+  tn_rms_norm_backward_args args = {
+      .grad_input = CONTIGUOUS_OPERAND(grads[INPUT], norm->rows, norm->width),
+      .grad_weight = CONTIGUOUS_OPERAND(grads[WEIGHT], norm->width),
+      .grad_output = CONTIGUOUS_OPERAND(tensor_contiguous(cx, grad), norm->rows, norm->width),
+      .input = CONTIGUOUS_OPERAND(tensor_contiguous(cx, saved(cx, call, INPUT)), norm->rows,
+                                  norm->width),
+      .rstd = OPERAND(saved(cx, call, RSTD)),
+      .weight = CONTIGUOUS_OPERAND(wide_operand(cx, saved(cx, call, WEIGHT)), norm->width),
+  };
+  return launch(cx, KERNEL_RMS_NORM_BACKWARD, &args);
+}
+
+static void rms_norm_backward(tn_context *cx, const grad_call *call) {
+  if (!fused_rms_norm_backward(cx, call)) differentiate_composition(cx, call, compose_rms_norm);
+}
+
+/* Unlike layer norm's, the weight may have any dtype. The composition promotes or refuses it. */
+static tn_tensor *fused_rms_norm(tn_context *cx, tn_tensor *input, tn_tensor *weight,
+                                 struct layer_norm norm) {
+  tn_dtype wide = wide_dtype(input->dtype);
+  if (weight && (weight->device != input->device || wide_dtype(weight->dtype) != wide)) return NULL;
+  if (!offers(cx, input->device, KERNEL_RMS_NORM, input->dtype)) return NULL;
+  tn_tensor *output = tensor_new(cx, input->device, input->dtype, shape_of(input));
+  tn_tensor *rstd = tensor_new(cx, input->device, wide, INTS(norm.rows));
+  tn_rms_norm_args args = {
+      .output = CONTIGUOUS_OPERAND(output, norm.rows, norm.width),
+      .rstd = OPERAND(rstd),
+      .input = CONTIGUOUS_OPERAND(tensor_contiguous(cx, input), norm.rows, norm.width),
+      .weight = CONTIGUOUS_OPERAND(wide_operand(cx, weight), norm.width),
+      .eps = norm.eps,
+  };
+  if (!launch(cx, KERNEL_RMS_NORM, &args)) return NULL;
+  return record(cx, output,
+                &(derivative){rms_norm_backward, TENSORS(input, weight),
+                              .saved = TENSORS(input, weight, NULL, NULL, rstd),
+                              .attributes = ATTRIBUTES(norm)});
 }
 
 tn_tensor *op_rms_norm(tn_context *cx, tn_tensor *input, int_list normalized_shape,
@@ -127,11 +186,9 @@ tn_tensor *op_rms_norm(tn_context *cx, tn_tensor *input, int_list normalized_sha
     return NULL;
   }
   double epsilon = input->dtype == TN_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-  dim_array dims = last_dims(normalized_shape.count);
-  tn_tensor *x = widened(cx, input);
-  tn_tensor *mean_square = tn_mean(cx, tn_square(cx, x), ITEMS(dims), true, TN_DTYPE_DEFAULT);
-  x = times(cx, x, inverse_deviation(cx, mean_square, eps ? *eps : epsilon));
-  return cast(cx, affine(cx, x, weight, NULL), input->dtype);
+  struct layer_norm norm = rows_of(input, normalized_shape, eps ? *eps : epsilon);
+  tn_tensor *output = fused_rms_norm(cx, input, weight, norm);
+  return output ? output : composed(cx, compose_rms_norm, TENSORS(input, weight).at, &norm);
 }
 
 tn_tensor *op_group_norm(tn_context *cx, tn_tensor *input, int64_t num_groups, tn_tensor *weight,

@@ -41,6 +41,9 @@ std::vector<OpSample> samples() {
       {"layer_norm",
        {{2, 3}, {3}, {3}},
        [](auto cx, auto x) { return tn_layer_norm(cx, x[0], TN_INTS(3), x[1], x[2], 0.1); }},
+      {"rms_norm",
+       {{2, 3}, {3}},
+       [](auto cx, auto x) { return tn_rms_norm(cx, x[0], TN_INTS(3), x[1], nullptr); }},
       {"batch_norm",
        {{2, 2, 2}, {2}, {2}},
        [](auto cx, auto x) {

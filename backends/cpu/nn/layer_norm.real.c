@@ -1,4 +1,5 @@
-/* Layer normalisation. Each row comes from memory once, and is reread from the cache. */
+/* Layer normalisation, and RMS normalisation as the same without means. Each row comes from memory
+ * once, and is reread from the cache. */
 #include "nn/nn.h"
 #include "runtime/pool.h"
 #include "simd/vec.h"
@@ -9,6 +10,10 @@ VEC_INLINE vec load_or(const real *source, int64_t i, int64_t lanes, real absent
 
 VEC_INLINE vec square(vec x) {
   return x * x;
+}
+
+VEC_INLINE real mean_of(const real *means, int64_t row) {
+  return means ? means[row] : 0;
 }
 
 /* Rows are taken a few at a time, pass by pass, so that the processor can overlap the sums and
@@ -22,11 +27,11 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
   const int64_t width = args->input->shape[1], group = rows_together(width);
   const real *input = args->input->data, *weight = cpu_data(args->weight),
              *bias = cpu_data(args->bias);
-  real *output = args->output->data, *means = args->mean->data, *rstds = args->rstd->data;
+  real *output = args->output->data, *means = cpu_data(args->mean), *rstds = args->rstd->data;
   const double share = 1 / (double)width, eps = args->eps;
   for (int64_t first = begin; first < end; first += group) {
     int64_t last = cpu_min(first + group, end);
-    for (int64_t row = first; row < last; row++) {
+    for (int64_t row = first; means && row < last; row++) {
       const real *x = input + row * width;
       /* Summing distances from one element keeps the mean of a constant row exact. */
       real pivot = isfinite(x[0]) ? x[0] : 0;
@@ -35,13 +40,13 @@ static void forward_rows(void *context, int64_t begin, int64_t end) {
       means[row] = (real)(pivot + sum * share);
     }
     for (int64_t row = first; row < last; row++) {
-      const real *x = input + row * width, mean = means[row];
+      const real *x = input + row * width, mean = mean_of(means, row);
       double sum = 0;
       VEC_SUM(sum, i, lanes, width, square(vec_load_part(x + i, lanes) - mean));
       rstds[row] = 1 / REAL_MATH(sqrt)((real)(sum * share + eps));
     }
     for (int64_t row = first; row < last; row++) {
-      const real *x = input + row * width, mean = means[row], rstd = rstds[row];
+      const real *x = input + row * width, mean = mean_of(means, row), rstd = rstds[row];
       VEC_FOR(i, lanes, width, {
         vec normalized = (vec_load_part(x + i, lanes) - mean) * rstd;
         vec y = normalized * load_or(weight, i, lanes, 1) + load_or(bias, i, lanes, 0);
@@ -71,7 +76,7 @@ typedef struct {
 static void input_gradient(const backward_job *job, int64_t row) {
   const int64_t width = job->width;
   const real *x = job->input + row * width, *grad = job->grad_output + row * width;
-  const real *weight = job->weight, mean = job->means[row], rstd = job->rstds[row];
+  const real *weight = job->weight, mean = mean_of(job->means, row), rstd = job->rstds[row];
   real *grad_x = job->grad_input + row * width;
   double sum = 0, moment = 0;
   for (int64_t start = 0; start < width; start += VEC_SUM_TERMS * VEC_LANES) {
@@ -85,7 +90,7 @@ static void input_gradient(const backward_job *job, int64_t row) {
     sum += vec_sum(sums);
     moment += vec_sum(moments);
   }
-  real share = 1 / (real)width, offset = (real)sum * share;
+  real share = 1 / (real)width, offset = job->means ? (real)sum * share : 0;
   real slope = (real)moment * share * rstd * rstd;
   VEC_FOR(i, lanes, width, {
     vec g = vec_load_part(grad + i, lanes) * load_or(weight, i, lanes, 1);
@@ -102,7 +107,7 @@ static void parameter_gradients(const backward_job *job, double *totals, int64_t
     for (int64_t row = begin; row < end; row++) {
       vec grad = vec_load_part(job->grad_output + row * job->width + i, lanes);
       vec x = vec_load_part(job->input + row * job->width + i, lanes);
-      of_weight += grad * ((x - job->means[row]) * job->rstds[row]);
+      of_weight += grad * ((x - mean_of(job->means, row)) * job->rstds[row]);
       of_bias += grad;
     }
     vec_accumulate(totals + i, of_weight, VEC_LANES);
@@ -139,7 +144,7 @@ tn_status CPU_VARIANT(cpu_layer_norm_backward)(const tn_launch *launch, const vo
       .grad_input = cpu_data(args->grad_input),
       .grad_output = args->grad_output->data,
       .input = args->input->data,
-      .means = args->mean->data,
+      .means = cpu_data(args->mean),
       .rstds = args->rstd->data,
       .weight = cpu_data(args->weight),
       .rows = rows,
@@ -157,4 +162,25 @@ tn_status CPU_VARIANT(cpu_layer_norm_backward)(const tn_launch *launch, const vo
     write_total(&job, args->grad_bias, job.totals + job.padded_width);
   }
   return TN_OK;
+}
+
+tn_status CPU_VARIANT(cpu_rms_norm)(const tn_launch *launch, const void *arguments) {
+  const tn_rms_norm_args *args = arguments;
+  tn_layer_norm_args uncentered = {.output = args->output,
+                                   .rstd = args->rstd,
+                                   .input = args->input,
+                                   .weight = args->weight,
+                                   .eps = args->eps};
+  return CPU_VARIANT(cpu_layer_norm)(launch, &uncentered);
+}
+
+tn_status CPU_VARIANT(cpu_rms_norm_backward)(const tn_launch *launch, const void *arguments) {
+  const tn_rms_norm_backward_args *args = arguments;
+  tn_layer_norm_backward_args uncentered = {.grad_input = args->grad_input,
+                                            .grad_weight = args->grad_weight,
+                                            .grad_output = args->grad_output,
+                                            .input = args->input,
+                                            .rstd = args->rstd,
+                                            .weight = args->weight};
+  return CPU_VARIANT(cpu_layer_norm_backward)(launch, &uncentered);
 }

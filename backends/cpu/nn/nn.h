@@ -17,6 +17,8 @@
   X(cross_entropy_backward, cross_entropy_backward, &args.grad_input, &args.input, NULL)           \
   X(layer_norm, layer_norm, &args.output, &args.input, NULL)                                       \
   X(layer_norm_backward, layer_norm_backward, &args.grad_input, &args.grad_output, &args.input)    \
+  X(rms_norm, rms_norm, &args.output, &args.input, NULL)                                           \
+  X(rms_norm_backward, rms_norm_backward, &args.grad_input, &args.grad_output, &args.input)        \
   X(batch_norm, batch_norm, &args.output, &args.input, NULL)                                       \
   X(batch_norm_backward, batch_norm_backward, &args.grad_input, &args.grad_output, &args.input)    \
   X(max_pool, max_pool, &args.output, &args.input, NULL)                                           \

@@ -2,6 +2,11 @@
 #include "layer_norm.h"
 #include "rows.cuh"
 
+template <class W>
+DEVICE W mean_of(const layer_norm_params &p, int64_t row) {
+  return p.mean ? as<W>(p.mean)[row] : 0;
+}
+
 /* The first pass finds the mean roughly. The second sums the deviations from that, which both
  * corrects it and keeps a large mean from swamping the variance. */
 template <class T>
@@ -13,11 +18,13 @@ KERNEL void layer_norm(const layer_norm_params &p) {
     int64_t start = row.index * p.rows.length;
     const T *x = as<T>(p.input) + start;
     W rough = 0;
-    FOR_EACH_RUN (column, left, row) {
-      auto run = load_wide<N>(x + column, left);
-      FOR_EACH_PLACE (i, left) rough += run.at[i];
+    if (p.mean) {
+      FOR_EACH_RUN (column, left, row) {
+        auto run = load_wide<N>(x + column, left);
+        FOR_EACH_PLACE (i, left) rough += run.at[i];
+      }
+      rough = row.sum(rough) / width;
     }
-    rough = row.sum(rough) / width;
 
     sum_pair<W> sums = {};
     FOR_EACH_RUN (column, left, row) {
@@ -28,11 +35,11 @@ KERNEL void layer_norm(const layer_norm_params &p) {
       }
     }
     sums = row.sum(sums);
-    W correction = sums.first / width;
+    W correction = p.mean ? sums.first / width : 0;
     W variance = greater(sums.second / width - correction * correction, W(0));
     W rstd = 1 / sqrt(variance + W(p.eps));
     if (row.leads()) {
-      as<W>(p.mean)[row.index] = rough + correction;
+      if (p.mean) as<W>(p.mean)[row.index] = rough + correction;
       as<W>(p.rstd)[row.index] = rstd;
     }
 
@@ -50,14 +57,14 @@ KERNEL void layer_norm(const layer_norm_params &p) {
 }
 
 /* With g the weighted gradient and n the normalised input: rstd * (g - mean(g) - n * mean(g * n)).
- */
+ * RMS norm has no mean(g). */
 template <class T>
 KERNEL void layer_norm_input_gradient(const layer_norm_params &p) {
   using W = wide<T>;
   constexpr int N = pack_size<T>;
   for_each_row(p.rows, [&](row_share row) {
     int64_t start = row.index * p.rows.length;
-    W mean = as<W>(p.mean)[row.index], rstd = as<W>(p.rstd)[row.index];
+    W mean = mean_of<W>(p, row.index), rstd = as<W>(p.rstd)[row.index];
     pack<W, N> g, n;
     auto load = [&](int64_t column, int64_t left) {
       g = load_wide<N>(as<T>(p.grad_output) + start + column, left);
@@ -75,7 +82,7 @@ KERNEL void layer_norm_input_gradient(const layer_norm_params &p) {
       FOR_EACH_PLACE (i, left) sums = sums + sum_pair<W>{g.at[i], g.at[i] * n.at[i]};
     }
     sums = row.sum(sums);
-    W level = sums.first / W(p.rows.length), slope = sums.second / W(p.rows.length);
+    W level = p.mean ? sums.first / W(p.rows.length) : 0, slope = sums.second / W(p.rows.length);
     FOR_EACH_RUN (column, left, row) {
       load(column, left);
       UNROLL
@@ -92,7 +99,7 @@ KERNEL void layer_norm_parameter_gradients(const layer_norm_params &p) {
   auto terms = [&](channel_run run) {
     auto grad = load_wide<N>(as<T>(p.grad_output) + run.offset, run.left);
     auto x = load_wide<N>(as<T>(p.input) + run.offset, run.left);
-    W mean = as<W>(p.mean)[run.row], rstd = as<W>(p.rstd)[run.row];
+    W mean = mean_of<W>(p, run.row), rstd = as<W>(p.rstd)[run.row];
     pack<sum_pair<W>, N> found;
     UNROLL
     for (int i = 0; i < N; i++) found.at[i] = {grad.at[i], grad.at[i] * (x.at[i] - mean) * rstd};

@@ -6,7 +6,8 @@
 
 typedef struct layer_norm_params {
   void *result; /* the output, or the input's gradient */
-  void *mean, *rstd, *grad_weight, *grad_bias;
+  void *mean;   /* NULL for RMS norm, which takes every mean as 0 */
+  void *rstd, *grad_weight, *grad_bias;
   const void *input, *weight, *bias, *grad_output;
   double eps;
   gpu_rows rows;

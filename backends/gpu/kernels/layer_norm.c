@@ -1,3 +1,4 @@
+/* Layer norm, and RMS norm as the same without means. */
 #include "device/layer_norm.h"
 
 #include "sharing.h"
@@ -9,7 +10,7 @@ static layer_norm_params params_of(const gpu_call *call, const tn_operand *input
                                    const tn_operand *weight) {
   return (layer_norm_params){
       .input = input->data,
-      .mean = mean->data,
+      .mean = gpu_data(mean),
       .rstd = rstd->data,
       .weight = gpu_data(weight),
       .rows = gpu_share_dense_rows(call, input->shape[0], input->shape[1], input->dtype),
@@ -48,8 +49,31 @@ static tn_status backward(gpu_call *call, const void *arguments) {
   return call->status;
 }
 
+static tn_status rms_forward(gpu_call *call, const void *arguments) {
+  const tn_rms_norm_args *args = arguments;
+  tn_layer_norm_args uncentered = {.output = args->output,
+                                   .rstd = args->rstd,
+                                   .input = args->input,
+                                   .weight = args->weight,
+                                   .eps = args->eps};
+  return forward(call, &uncentered);
+}
+
+static tn_status rms_backward(gpu_call *call, const void *arguments) {
+  const tn_rms_norm_backward_args *args = arguments;
+  tn_layer_norm_backward_args uncentered = {.grad_input = args->grad_input,
+                                            .grad_weight = args->grad_weight,
+                                            .grad_output = args->grad_output,
+                                            .input = args->input,
+                                            .rstd = args->rstd,
+                                            .weight = args->weight};
+  return backward(call, &uncentered);
+}
+
 const gpu_kernel gpu_layer_norm_kernels[] = {
     {"layer_norm", forward, NULL},
     {"layer_norm_backward", backward, NULL},
+    {"rms_norm", rms_forward, NULL},
+    {"rms_norm_backward", rms_backward, NULL},
     {0},
 };
