@@ -39,6 +39,7 @@ gpu_grid gpu_share_sums(gpu_call *call, gpu_channels *channels, tn_dtype dtype, 
   int64_t blocks = gpu_min((int64_t)call->device->multiprocessors * BLOCKS_IN_FLIGHT, GPU_TICKETS);
   int64_t slices =
       gpu_min(gpu_divide_up(items, GPU_THREADS / abreast * RUNS_EACH), gpu_max(blocks / tiles, 1));
+  channels->tiles = tiles;
   channels->abreast = (int32_t)abreast;
   channels->slices = (int32_t)slices;
   channels->tickets = call->tickets;
@@ -46,5 +47,6 @@ gpu_grid gpu_share_sums(gpu_call *call, gpu_channels *channels, tn_dtype dtype, 
     int64_t sum_bytes = terms * gpu_dtype_size(gpu_wide_dtype(dtype));
     channels->partial_sums = gpu_scratch(call, slices * channels->count.value * sum_bytes);
   }
-  return (gpu_grid){.blocks = tiles, .blocks_y = (int)slices, .threads = GPU_THREADS};
+  return (gpu_grid){
+      .blocks = gpu_min(tiles, GPU_MOST_BLOCKS), .blocks_y = (int)slices, .threads = GPU_THREADS};
 }

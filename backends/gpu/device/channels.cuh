@@ -41,13 +41,11 @@ DEVICE Sum total_in_block(Sum (&sums)[WIDTH], int abreast) {
   return total;
 }
 
-/* terms(run) gives a Sum for each place of a run, of which those past its end are ignored.
- * finish(channel, Sum) is called once for each channel. */
 template <class Sum, int N, bool INTERLEAVED, class Terms, class Finish>
-DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finish) {
+DEVICE void sum_tile(const gpu_channels &channels, int64_t number, Terms terms, Finish finish) {
   constexpr int WIDTH = INTERLEAVED ? N : 1; /* the channels that a thread has */
   int abreast = channels.abreast, depth = THREADS / abreast, layer = thread_index() / abreast;
-  int64_t count = channels.count.value, tile = int64_t(block_index()) * abreast * WIDTH;
+  int64_t count = channels.count.value, tile = number * abreast * WIDTH;
   int64_t channel = tile + (thread_index() & (abreast - 1)) * WIDTH;
   int64_t items = channels.outer * (INTERLEAVED ? 1 : channels.runs_in_row.value);
 
@@ -74,7 +72,7 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
   if (channels.slices > 1) {
     Sum *partial_sums = as<Sum>(channels.partial_sums);
     if (owns) partial_sums[block_index_y() * count + own] = total;
-    if (!is_last_block(channels.tickets + block_index(), channels.slices)) return;
+    if (!is_last_block(channels.tickets + number, channels.slices)) return;
     UNROLL
     for (Sum &sum : sums) sum = {};
     for (int slice = layer; slice < channels.slices; slice += depth) {
@@ -86,4 +84,14 @@ DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finis
     total = total_in_block(sums, abreast);
   }
   if (owns) finish(own, total);
+}
+
+/* terms(run) gives a Sum for each place of a run, of which those past its end are ignored.
+ * finish(channel, Sum) is called once for each channel. */
+template <class Sum, int N, bool INTERLEAVED, class Terms, class Finish>
+DEVICE void sum_channels(const gpu_channels &channels, Terms terms, Finish finish) {
+  FOR_EACH_BLOCK (tile, channels.tiles) {
+    sum_tile<Sum, N, INTERLEAVED>(channels, tile, terms, finish);
+    sync_block(); /* the next tile reuses the shared memory */
+  }
 }

@@ -12,7 +12,8 @@ typedef struct gpu_channels {
   int64_t outer, inner, row_length, run_count;
   gpu_divisor count, runs_in_row;
 
-  /* For sums. The grid's x counts tiles of channels, and its y the slices that share each tile. */
+  /* For sums. The grid's x passes over tiles of channels, and its y counts each tile's slices. */
+  int64_t tiles;
   int32_t abreast; /* threads that take neighbouring runs of an interleaved row */
   int32_t slices;
   void *partial_sums; /* [slices, channels] */
