@@ -1,15 +1,28 @@
-# The simulator lies beside the real plugins in the build tree, but is not installed.
 file(GLOB sources CONFIGURE_DEPENDS plugin/*.c)
-add_library(tenon-gpusim MODULE ${sources})
-tenon_use_gpu(tenon-gpusim ${CMAKE_CURRENT_SOURCE_DIR}/device)
-target_link_libraries(tenon-gpusim PRIVATE m)
-target_link_options(tenon-gpusim PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/abi/plugin.map)
-target_compile_definitions(tenon-gpusim PRIVATE SIM_COMPILER="${CMAKE_CXX_COMPILER}"
+add_library(gpusim-vendor OBJECT ${sources})
+target_link_libraries(gpusim-vendor PUBLIC tenon-gpu m)
+target_compile_definitions(gpusim-vendor PRIVATE SIM_COMPILER="${CMAKE_CXX_COMPILER}"
   SIM_COMPILER_NAME="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-set_target_properties(tenon-gpusim PROPERTIES
-  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
-add_dependencies(tenon-runner tenon-gpusim)
 
 # Sanitizers and shadow stacks cannot follow a jump to another stack.
 set_source_files_properties(plugin/fiber.c PROPERTIES
   COMPILE_OPTIONS "-fno-sanitize=all;-fcf-protection=none")
+
+# The simulator lies beside the real plugins in the build tree, but is not installed.
+add_library(tenon-gpusim MODULE)
+tenon_use_gpu(tenon-gpusim ${CMAKE_CURRENT_SOURCE_DIR}/device)
+target_link_libraries(tenon-gpusim PRIVATE gpusim-vendor)
+target_link_options(tenon-gpusim PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/abi/plugin.map)
+set_target_properties(tenon-gpusim PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
+add_dependencies(tenon-runner tenon-gpusim)
+
+add_executable(gpusim-checks checks/mistakes.cpp)
+tenon_use_gpu(gpusim-checks ${CMAKE_CURRENT_SOURCE_DIR}/device)
+tenon_use_catch2(gpusim-checks WithMain)
+target_link_libraries(gpusim-checks PRIVATE gpusim-vendor)
+target_include_directories(gpusim-checks PRIVATE .)
+target_compile_options(gpusim-checks PRIVATE -O0)
+set_target_properties(gpusim-checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME gpusim/mistakes COMMAND gpusim-checks)
+set_tests_properties(gpusim/mistakes PROPERTIES LABELS gpusim)
