@@ -6,9 +6,10 @@
 /* The numbers come first, in the order of the kernel's settings. */
 enum { LR, BETA1, BETA2, EPS, WEIGHT_DECAY, AMSGRAD, MAXIMIZE, DECOUPLED };
 enum { EXP_AVG, EXP_AVG_SQ, MAX_EXP_AVG_SQ };
+enum { STEP_SIZE, ROOT_CORRECTION };
 
-static int adam_moment_count(const double *options) {
-  return options[AMSGRAD] ? 3 : 2;
+static bool adam_uses_moment(const double *options, int moment) {
+  return moment != MAX_EXP_AVG_SQ || options[AMSGRAD];
 }
 
 static bool adam_fused(tn_context *cx, const double *options, const struct batch *batch) {
@@ -18,57 +19,65 @@ static bool adam_fused(tn_context *cx, const double *options, const struct batch
                            OPERANDS(batch, moments[EXP_AVG]), OPERANDS(batch, moments[EXP_AVG_SQ]),
                            OPERANDS(batch, moments[MAX_EXP_AVG_SQ]), OPERANDS(batch, steps),
                            .settings = IMMEDIATE(options, TN_FLOAT64, WEIGHT_DECAY + 1),
-                           .decoupled = options[DECOUPLED], .maximize = options[MAXIMIZE]});
+                           .found_inf = batch->found_inf, .decoupled = options[DECOUPLED],
+                           .maximize = options[MAXIMIZE]});
 }
 
-/* 1 - beta^t. The difference cancels most of float32's digits, so float64 is used if it can be. */
 static tn_tensor *bias_correction(tn_context *cx, double beta, tn_tensor *t) {
-  if (t && has_dtype(t->device, TN_FLOAT64)) t = cast(cx, t, TN_FLOAT64);
   return minus(cx, real(cx, 1), tn_pow(cx, real(cx, beta), t));
 }
 
-static void adam_composed(tn_context *cx, const double *options, const struct slot *slot,
-                          tn_tensor *grad) {
-  double lr = options[LR], beta1 = options[BETA1], beta2 = options[BETA2];
-  tn_tensor *p = widened(cx, slot->param), *g = widened(cx, grad);
-  if (options[MAXIMIZE]) g = tn_neg(cx, g);
-  if (options[DECOUPLED]) {
-    p = scaled(cx, p, 1 - lr * options[WEIGHT_DECAY]);
-  } else if (options[WEIGHT_DECAY] != 0) {
-    g = plus(cx, g, scaled(cx, p, options[WEIGHT_DECAY]));
-  }
-  tn_tensor *t = shifted(cx, slot->step, 1);
-  tn_tensor *m = widened(cx, slot->moments[EXP_AVG]), *v = widened(cx, slot->moments[EXP_AVG_SQ]);
-  m = plus(cx, m, scaled(cx, minus(cx, g, m), 1 - beta1));
-  v = plus(cx, scaled(cx, v, beta2), scaled(cx, times(cx, g, g), 1 - beta2));
-  tn_tensor *largest = options[AMSGRAD] ? tn_maximum(cx, slot->moments[MAX_EXP_AVG_SQ], v) : v;
-  tn_tensor *deviation = tn_sqrt(cx, over(cx, largest, bias_correction(cx, beta2, t)));
-  tn_tensor *mean = over(cx, m, bias_correction(cx, beta1, t));
-  p = minus(cx, p, scaled(cx, over(cx, mean, shifted(cx, deviation, options[EPS])), lr));
-
-  tensor_copy(cx, slot->param, p);
-  tensor_copy(cx, slot->step, t);
-  tensor_copy(cx, slot->moments[EXP_AVG], m);
-  tensor_copy(cx, slot->moments[EXP_AVG_SQ], v);
-  if (options[AMSGRAD]) tensor_copy(cx, slot->moments[MAX_EXP_AVG_SQ], largest);
+static void adam_factors(tn_context *cx, const double *options, tn_tensor *t,
+                         tn_tensor *factors[MOST_FACTORS]) {
+  factors[STEP_SIZE] = over(cx, real(cx, -options[LR]), bias_correction(cx, options[BETA1], t));
+  factors[ROOT_CORRECTION] = tn_sqrt(cx, bias_correction(cx, options[BETA2], t));
 }
 
-static const struct algorithm adam = {
-    .name = "Adam",
-    .options = {[LR] = {"lr", RANGE_NOT_NEGATIVE},
-                [BETA1] = {"beta1", RANGE_BELOW_ONE},
-                [BETA2] = {"beta2", RANGE_BELOW_ONE},
-                [EPS] = {"eps", RANGE_NOT_NEGATIVE},
-                [WEIGHT_DECAY] = {"weight_decay", RANGE_NOT_NEGATIVE},
-                [AMSGRAD] = {"amsgrad", RANGE_FLAG},
-                [MAXIMIZE] = {"maximize", RANGE_FLAG},
-                [DECOUPLED] = {"decoupled_weight_decay", RANGE_FLAG}},
-    .counts_steps = true,
-    .moment_count = adam_moment_count,
-    .kernel = KERNEL_ADAM_STEP,
-    .fused = adam_fused,
-    .composed = adam_composed,
-};
+static void adam_composed(tn_context *cx, const double *options, const struct work *work) {
+  tn_tensor *mean = work->moments[EXP_AVG], *square = work->moments[EXP_AVG_SQ];
+  adjust_gradient(cx, work, options[MAXIMIZE], options[DECOUPLED] ? 0 : options[WEIGHT_DECAY]);
+  if (options[DECOUPLED]) multiply_by(cx, work->param, 1 - options[LR] * options[WEIGHT_DECAY]);
+  average_gradient(cx, work, mean, options[BETA1]);
+  average_square(cx, work, square, options[BETA2]);
+  if (options[AMSGRAD]) {
+    tn_tensor *largest = work->moments[MAX_EXP_AVG_SQ];
+    compute_into(cx, largest, KERNEL_MAXIMUM, largest, square);
+    square = largest;
+  }
+  tn_tensor *deviation = work->spare;
+  compute_into(cx, deviation, KERNEL_SQRT, square, NULL);
+  compute_into(cx, deviation, KERNEL_DIV, deviation, work->factors[ROOT_CORRECTION]);
+  compute_into(cx, deviation, KERNEL_ADD, deviation, NUMBER(options[EPS]));
+  compute_into(cx, work->grad, KERNEL_DIV, mean, deviation);
+  add_times(cx, work, work->param, work->grad, work->factors[STEP_SIZE]);
+}
+
+/* An AdamW stays one, whatever state it loads. */
+#define ADAM(type_name, stays_decoupled)                                                           \
+  {                                                                                                \
+      .name = (type_name),                                                                         \
+      .options = (const struct option[]){{"lr", RANGE_NOT_NEGATIVE},                               \
+                                         {"beta1", RANGE_BELOW_ONE},                               \
+                                         {"beta2", RANGE_BELOW_ONE},                               \
+                                         {"eps", RANGE_NOT_NEGATIVE},                              \
+                                         {"weight_decay", RANGE_NOT_NEGATIVE},                     \
+                                         {"amsgrad", RANGE_FLAG},                                  \
+                                         {"maximize", RANGE_FLAG},                                 \
+                                         {"decoupled_weight_decay", RANGE_FLAG, stays_decoupled}}, \
+      .option_count = DECOUPLED + 1,                                                               \
+      .lists_capturable = true,                                                                    \
+      .lists_fused = true,                                                                         \
+      .counts_steps = true,                                                                        \
+      .moments = {"exp_avg", "exp_avg_sq", "max_exp_avg_sq"},                                      \
+      .required_moments = 2,                                                                       \
+      .uses_moment = adam_uses_moment,                                                             \
+      .fused = adam_fused,                                                                         \
+      .kernel = KERNEL_ADAM_STEP,                                                                  \
+      .factors = adam_factors,                                                                     \
+      .composed = adam_composed,                                                                   \
+  }
+
+static const struct algorithm adam = ADAM("Adam", false), adamw = ADAM("AdamW", true);
 
 static const tn_optim_adam_options adam_defaults = {
     .lr = 1e-3, .beta1 = 0.9, .beta2 = 0.999, .eps = 1e-8};
@@ -112,5 +121,5 @@ tn_optimizer *tn_optim_adamw(tn_context *cx, tn_tensor *const *params, int64_t p
       chosen.lr,           chosen.beta1,        chosen.beta2,         chosen.eps,
       chosen.weight_decay, chosen.amsgrad != 0, chosen.maximize != 0, [DECOUPLED] = true};
   return call_end(cx, &frame,
-                  optimizer_new(cx, &adam, (tensor_list){params, params_count}, values));
+                  optimizer_new(cx, &adamw, (tensor_list){params, params_count}, values));
 }

@@ -1,54 +1,58 @@
 /* Stochastic gradient descent, with momentum. */
 #include "ops/entry.h"
-#include "ops/op.h"
 #include "optim/optimizer.h"
 
 /* The numbers come first, in the order of the kernel's settings. */
 enum { LR, MOMENTUM, DAMPENING, WEIGHT_DECAY, NESTEROV, MAXIMIZE };
 enum { VELOCITY };
 
-static int sgd_moment_count(const double *options) {
-  return options[MOMENTUM] != 0;
+static bool sgd_uses_moment(const double *options, int moment) {
+  return moment == VELOCITY && options[MOMENTUM] != 0;
 }
 
 static bool sgd_fused(tn_context *cx, const double *options, const struct batch *batch) {
-  return launch(cx, KERNEL_SGD_STEP,
-                &(tn_sgd_step_args){OPERANDS(batch, params), OPERANDS(batch, grads),
-                                    OPERANDS(batch, moments[VELOCITY]),
-                                    .settings = IMMEDIATE(options, TN_FLOAT64, WEIGHT_DECAY + 1),
-                                    .nesterov = options[NESTEROV], .maximize = options[MAXIMIZE],
-                                    .first_step = !batch->has_history});
+  return launch(
+      cx, KERNEL_SGD_STEP,
+      &(tn_sgd_step_args){OPERANDS(batch, params), OPERANDS(batch, grads),
+                          OPERANDS(batch, moments[VELOCITY]),
+                          .settings = IMMEDIATE(options, TN_FLOAT64, WEIGHT_DECAY + 1),
+                          .found_inf = batch->found_inf, .nesterov = options[NESTEROV],
+                          .maximize = options[MAXIMIZE], .first_step = !batch->has_history});
 }
 
-static void sgd_composed(tn_context *cx, const double *options, const struct slot *slot,
-                         tn_tensor *grad) {
-  tn_tensor *p = widened(cx, slot->param), *g = widened(cx, grad);
-  if (options[MAXIMIZE]) g = tn_neg(cx, g);
-  if (options[WEIGHT_DECAY] != 0) g = plus(cx, g, scaled(cx, p, options[WEIGHT_DECAY]));
-  tn_tensor *v = NULL;
+static void sgd_composed(tn_context *cx, const double *options, const struct work *work) {
+  tn_tensor *direction = work->grad, *velocity = work->moments[VELOCITY];
+  adjust_gradient(cx, work, options[MAXIMIZE], options[WEIGHT_DECAY]);
   if (options[MOMENTUM] != 0) {
-    v = g;
-    if (slot->has_history) {
-      tn_tensor *kept = scaled(cx, widened(cx, slot->moments[VELOCITY]), options[MOMENTUM]);
-      v = plus(cx, kept, scaled(cx, g, 1 - options[DAMPENING]));
+    if (work->has_history) {
+      multiply_by(cx, velocity, options[MOMENTUM]);
+      add_times(cx, work, velocity, work->grad, NUMBER(1 - options[DAMPENING]));
+    } else {
+      compute_into(cx, velocity, KERNEL_COPY, work->grad, NULL);
     }
-    g = options[NESTEROV] ? plus(cx, g, scaled(cx, v, options[MOMENTUM])) : v;
+    if (options[NESTEROV]) {
+      add_times(cx, work, direction, velocity, NUMBER(options[MOMENTUM]));
+    } else {
+      direction = velocity;
+    }
   }
-  tensor_copy(cx, slot->param, minus(cx, p, scaled(cx, g, options[LR])));
-  if (v) tensor_copy(cx, slot->moments[VELOCITY], v);
+  add_times(cx, work, work->param, direction, NUMBER(-options[LR]));
 }
+
+static const struct option sgd_options[] = {
+    [LR] = {"lr", RANGE_NOT_NEGATIVE},      [MOMENTUM] = {"momentum", RANGE_NOT_NEGATIVE},
+    [DAMPENING] = {"dampening", RANGE_ANY}, [WEIGHT_DECAY] = {"weight_decay", RANGE_NOT_NEGATIVE},
+    [NESTEROV] = {"nesterov", RANGE_FLAG},  [MAXIMIZE] = {"maximize", RANGE_FLAG},
+};
 
 static const struct algorithm sgd = {
     .name = "SGD",
-    .options = {[LR] = {"lr", RANGE_NOT_NEGATIVE},
-                [MOMENTUM] = {"momentum", RANGE_NOT_NEGATIVE},
-                [DAMPENING] = {"dampening", RANGE_ANY},
-                [WEIGHT_DECAY] = {"weight_decay", RANGE_NOT_NEGATIVE},
-                [NESTEROV] = {"nesterov", RANGE_FLAG},
-                [MAXIMIZE] = {"maximize", RANGE_FLAG}},
-    .moment_count = sgd_moment_count,
-    .kernel = KERNEL_SGD_STEP,
+    OPTION_TABLE(sgd_options),
+    .lists_fused = true,
+    .moments = {"momentum_buffer"},
+    .uses_moment = sgd_uses_moment,
     .fused = sgd_fused,
+    .kernel = KERNEL_SGD_STEP,
     .composed = sgd_composed,
 };
 
@@ -67,7 +71,7 @@ tn_optimizer *tn_optim_sgd(tn_context *cx, tn_tensor *const *params, int64_t par
   if (chosen.nesterov && (chosen.momentum == 0 || chosen.dampening != 0)) {
     store_error(cx, TN_ERROR_ARGUMENT, "nesterov needs a momentum, and no dampening");
   }
-  double values[MOST_OPTIONS] = {chosen.lr,           chosen.momentum,      chosen.dampening,
-                                 chosen.weight_decay, chosen.nesterov != 0, chosen.maximize != 0};
+  double values[] = {chosen.lr,           chosen.momentum,      chosen.dampening,
+                     chosen.weight_decay, chosen.nesterov != 0, chosen.maximize != 0};
   return call_end(cx, &frame, optimizer_new(cx, &sgd, (tensor_list){params, params_count}, values));
 }

@@ -1,89 +1,48 @@
-/* One step: claim the parameters that have a gradient, bring their state to where they are, and
- * then update them, as many to a launch as the kernel allows. */
-#include "autograd/collector.h"
-#include "autograd/zero_grad.h"
+/* Carrying out a step's plan, with as many parameters to a launch as the kernel allows. */
 #include "ops/entry.h"
-#include "ops/op.h"
-#include "optim/optimizer.h"
+#include "optim/plan.h"
+#include "tensor/copy.h"
 
-/* A parameter that this step changes. */
-struct update {
-  const struct group *group;
-  struct slot *slot; /* NULL once it has joined a batch */
-  tn_tensor *grad;
-};
-
-/* The tensor, or a copy of it, with the device, dtype and layout of a parameter. */
-static tn_tensor *laid_out_like(tn_context *cx, tn_tensor *tensor, const tn_tensor *param) {
-  if (tensor->device == param->device && tensor->dtype == param->dtype) {
-    if (tensor->is_contiguous && param->is_contiguous) return tensor;
-    if (has_strides(tensor, strides_like(param).at)) return tensor;
-  }
-  return tensor_copy(cx, tensor_new_like(cx, param, param->dtype), tensor);
+/* No algorithm uses a later moment without its first. */
+static bool uses_any_moment(const struct algorithm *algorithm, const struct update *update) {
+  return algorithm->uses_moment(update->options, 0);
 }
 
-static void keep(tn_tensor **place, tn_tensor *tensor) {
-  if (tensor && tensor != *place) REPLACE(place, tensor);
+static void finish(const struct algorithm *algorithm, struct update *update) {
+  update->is_done = true;
+  if (uses_any_moment(algorithm, update)) update->slot->memory.has_history = true;
 }
 
-/* Makes the state that is missing, and moves the rest if the parameter has moved. */
-static void prepare_state(tn_context *cx, const struct algorithm *algorithm, int moment_count,
-                          struct slot *slot) {
-  const tn_tensor *param = slot->param;
-  for (int m = 0; m < moment_count; m++) {
-    tn_tensor *moment = slot->moments[m];
-    keep(&slot->moments[m], moment ? laid_out_like(cx, moment, param)
-                                   : tensor_fill(cx, tensor_new_like(cx, param, param->dtype), 0));
-  }
-  if (!algorithm->counts_steps) return;
-  keep(&slot->step,
-       slot->step ? tensor_converted(cx, slot->step, param->device, TN_FLOAT32, TN_PRESERVE_FORMAT)
-                  : tensor_fill(cx, tensor_new(cx, param->device, TN_FLOAT32, NO_INTS), 0));
+/* Copies between a tensor and its stand-in, if the work has one. */
+static void carry(tn_context *cx, tn_tensor *target, tn_tensor *source) {
+  if (target && source && target != source) tensor_copy(cx, target, source);
 }
 
-/* The gradient to step by, with the parameter claimed for writing; NULL if there is none. One that
- * has none is left unclaimed, since other threads may be using a frozen parameter. */
-static tn_tensor *claim_for_update(tn_context *cx, tn_tensor *param) {
-  int64_t claims = cx->claims.count;
-  tn_tensor *grad = claim_tensor(cx, param, "a parameter") ? gradient_of(cx, param) : NULL;
-  release_claims(cx, claims);
-  if (!grad || param->numel == 0 || !claim_tensor_to_write(cx, param, "a parameter")) return NULL;
-  if (!require_writable(cx, param->storage)) return NULL;
-  if (!param->is_contiguous && !begin_write(cx, param)) return NULL;
-  return claim_tensor(cx, grad, "a gradient") ? laid_out_like(cx, grad, param) : NULL;
-}
-
-/* Fills `updates` and returns how many there are. */
-static int64_t plan(tn_context *cx, const tn_optimizer *optimizer, struct update *updates) {
-  int64_t count = 0;
-  for (int64_t g = 0; g < optimizer->groups.count; g++) {
-    const struct group *group = &optimizer->groups.at[g];
-    int moment_count = optimizer->algorithm->moment_count(group->options);
-    for (int64_t i = 0; i < group->count; i++) {
-      tn_tensor *grad = claim_for_update(cx, group->slots[i].param);
-      if (!grad) continue;
-      prepare_state(cx, optimizer->algorithm, moment_count, &group->slots[i]);
-      updates[count++] = (struct update){group, &group->slots[i], grad};
-    }
-  }
-  return count;
-}
-
-/* Whether a kernel can walk the parameter as one row. */
-static bool is_row(const tn_tensor *param) {
-  return param->is_contiguous || is_dense(param);
+static void update_composed(tn_context *cx, const struct algorithm *algorithm,
+                            struct update *update) {
+  const struct work *work = update->work;
+  const struct memory *memory = &update->slot->memory;
+  carry(cx, work->grad, update->grad);
+  carry(cx, work->param, update->slot->param);
+  for (int m = 0; m < MOST_MOMENTS; m++) carry(cx, work->moments[m], memory->moments[m]);
+  algorithm->composed(cx, update->options, work);
+  carry(cx, update->slot->param, work->param);
+  for (int m = 0; m < MOST_MOMENTS; m++) carry(cx, memory->moments[m], work->moments[m]);
+  if (memory->step) compute_into(cx, memory->step, KERNEL_ADD, memory->step, NUMBER(1));
+  if (!failed(cx)) finish(algorithm, update);
 }
 
 static bool can_share_launch(const struct update *a, const struct update *b) {
-  const tn_tensor *first = a->slot->param, *second = b->slot->param;
-  return a->slot->has_history == b->slot->has_history && first->device == second->device &&
-         first->dtype == second->dtype && is_row(first) == is_row(second);
+  const struct slot *first = a->slot, *second = b->slot;
+  return b->is_fused && !b->is_done && first->memory.has_history == second->memory.has_history &&
+         first->param->device == second->param->device &&
+         first->param->dtype == second->param->dtype;
 }
 
 /* Memory for the largest batch that a step could have. */
 enum { MOST_LISTS = MOST_MOMENTS + 3 };
 struct room {
-  struct update *members;
+  struct update **members;
   struct operand *operands;
   const tn_operand **pointers;
 };
@@ -102,86 +61,121 @@ static void put_row(const struct room *room, const tn_operand **list, int64_t in
 
 /* Updates the room's first `count` members in one launch, and says whether the device did. */
 static bool update_fused(tn_context *cx, const struct algorithm *algorithm, const struct room *room,
-                         int64_t count) {
-  const struct slot *first = room->members[0].slot;
-  const double *options = room->members[0].group->options;
-  if (!is_row(first->param) ||
-      !offers(cx, first->param->device, algorithm->kernel, first->param->dtype)) {
-    return false;
-  }
-  struct batch batch = {count, room->pointers, room->pointers + count,
+                         int64_t count, const tn_tensor *found_inf) {
+  static const int64_t one = 1;
+  const struct update *first = room->members[0];
+  struct batch batch = {count,
+                        room->pointers,
+                        room->pointers + count,
                         .steps = algorithm->counts_steps ? room->pointers + 2 * count : NULL,
-                        .has_history = first->has_history};
-  for (int m = algorithm->moment_count(options) - 1; m >= 0; m--) {
-    batch.moments[m] = room->pointers + (3 + m) * count;
+                        .found_inf = OPERAND_AS(found_inf, 1, &one, &one),
+                        .has_history = first->slot->memory.has_history};
+  for (int m = 0; m < MOST_MOMENTS; m++) {
+    if (algorithm->uses_moment(first->options, m)) {
+      batch.moments[m] = room->pointers + (3 + m) * count;
+    }
   }
   for (int64_t i = 0; i < count; i++) {
-    const struct slot *slot = room->members[i].slot;
-    put_row(room, batch.params, i, slot->param);
-    put_row(room, batch.grads, i, room->members[i].grad);
-    put_row(room, batch.steps, i, slot->step);
-    for (int m = 0; m < MOST_MOMENTS; m++) put_row(room, batch.moments[m], i, slot->moments[m]);
+    const struct update *update = room->members[i];
+    const struct memory *memory = &update->slot->memory;
+    put_row(room, batch.params, i, update->slot->param);
+    put_row(room, batch.grads, i, update->grad);
+    put_row(room, batch.steps, i, memory->step);
+    for (int m = 0; m < MOST_MOMENTS; m++) put_row(room, batch.moments[m], i, memory->moments[m]);
   }
-  return algorithm->fused(cx, options, &batch);
+  return algorithm->fused(cx, first->options, &batch);
 }
 
-static void update_batch(tn_context *cx, const struct algorithm *algorithm, const struct room *room,
-                         int64_t count) {
-  const double *options = room->members[0].group->options;
-  bool fused = update_fused(cx, algorithm, room, count);
-  bool has_moments = algorithm->moment_count(options) > 0;
-  for (int64_t i = 0; i < count && !failed(cx); i++) {
-    const struct update *update = &room->members[i];
-    if (!fused) {
-      tn_scope_open(cx);
-      algorithm->composed(cx, options, update->slot, update->grad);
-      tn_scope_close(cx);
+/* Launches the fused updates, and says whether the device declined any, which are then unfused. */
+static bool launch_batches(tn_context *cx, const struct algorithm *algorithm, struct plan plan,
+                           const tn_tensor *found_inf) {
+  struct room room = {call_allocate(cx, plan.count, sizeof(struct update *)),
+                      call_allocate(cx, MOST_LISTS * plan.count, sizeof(struct operand)),
+                      call_allocate(cx, MOST_LISTS * plan.count, sizeof(tn_operand *))};
+  bool any_declined = false;
+  const struct update *end = plan.updates + plan.count;
+  for (struct update *leader = plan.updates; leader < end && !failed(cx); leader++) {
+    if (!leader->is_fused || leader->is_done) continue;
+    int64_t count = 0;
+    for (struct update *next = leader; next < end && next->options == leader->options; next++) {
+      if (can_share_launch(leader, next)) room.members[count++] = next;
     }
-    if (has_moments && !failed(cx)) update->slot->has_history = true;
+    bool launched = update_fused(cx, algorithm, &room, count, found_inf);
+    for (int64_t i = 0; i < count && !failed(cx); i++) {
+      room.members[i]->is_fused = launched;
+      if (launched) finish(algorithm, room.members[i]);
+    }
+    any_declined = any_declined || !launched;
+  }
+  return any_declined;
+}
+
+/* Whether the host need not know if this step is skipped. It must for a parameter's first step,
+ * which decides whether there is a state. */
+static bool device_can_skip(const struct algorithm *algorithm, struct plan plan,
+                            const tn_tensor *found_inf) {
+  for (int64_t i = 0; i < plan.count; i++) {
+    const struct update *update = &plan.updates[i];
+    if (!update->is_fused || update->slot->param->device != found_inf->device) return false;
+    if (uses_any_moment(algorithm, update) && !update->slot->memory.has_history) return false;
+  }
+  return true;
+}
+
+static bool is_set(tn_context *cx, tn_tensor *flag) {
+  return flag && tn_item_f64(cx, flag) != 0;
+}
+
+static void step_built_in(tn_context *cx, const tn_optimizer *optimizer, tn_tensor *found_inf) {
+  const struct algorithm *algorithm = optimizer->algorithm;
+  struct plan plan = plan_step(cx, optimizer);
+  if (failed(cx)) return;
+  if (found_inf && !device_can_skip(algorithm, plan, found_inf)) {
+    if (is_set(cx, found_inf)) return;
+    found_inf = NULL;
+  }
+  if (launch_batches(cx, algorithm, plan, found_inf)) {
+    if (is_set(cx, found_inf)) return;
+    prepare_composed(cx, algorithm, plan);
+  }
+  for (int64_t i = 0; i < plan.count && !failed(cx); i++) {
+    if (!plan.updates[i].is_done) update_composed(cx, algorithm, &plan.updates[i]);
   }
 }
 
-static void step(tn_context *cx, const tn_optimizer *optimizer) {
-  int64_t most = 0;
-  for (int64_t g = 0; g < optimizer->groups.count; g++) most += optimizer->groups.at[g].count;
-  struct update *updates = call_allocate(cx, 2 * most, sizeof *updates);
-  if (!updates) return;
-  int64_t count = plan(cx, optimizer, updates);
-  struct room room = {updates + most, call_allocate(cx, MOST_LISTS * count, sizeof(struct operand)),
-                      call_allocate(cx, MOST_LISTS * count, sizeof(tn_operand *))};
+static void step_custom(tn_context *cx, tn_optimizer *optimizer, tn_tensor *found_inf) {
+  if (is_set(cx, found_inf)) return;
+  callback_frame frame;
+  optimizer->is_stepping = true;
+  callback_begin(cx, &frame);
+  ((tn_optimizer_update)optimizer->update->function)(cx, optimizer, optimizer->update->user);
+  callback_end(cx, &frame, NULL);
+  optimizer->is_stepping = false;
+}
 
-  for (int64_t first = 0; first < count && !failed(cx); first++) {
-    struct update leader = updates[first];
-    if (!leader.slot) continue;
-    int64_t members = 0;
-    for (int64_t i = first; i < count && updates[i].group == leader.group; i++) {
-      if (!updates[i].slot || !can_share_launch(&leader, &updates[i])) continue;
-      room.members[members++] = updates[i];
-      updates[i].slot = NULL;
-    }
-    update_batch(cx, optimizer->algorithm, &room, members);
+void step_optimizer(tn_context *cx, tn_optimizer *optimizer, tn_tensor *found_inf) {
+  if (!write_optimizer(cx, optimizer)) return;
+  if (optimizer->is_stepping) {
+    store_error(cx, TN_ERROR_STATE, "%s is stepped from inside its own step",
+                optimizer->algorithm->name);
+    return;
   }
+  if (profiling(cx)) profile_call(cx, SPAN_OPTIMIZER, "optimizer_step", "");
+  struct modes modes = begin_untracked(cx);
+  if (optimizer->update) {
+    step_custom(cx, optimizer, found_inf);
+  } else {
+    step_built_in(cx, optimizer, found_inf);
+  }
+  cx->modes = modes;
+  if (failed(cx)) return;
+  optimizer->has_stepped = true;
+  optimizer->is_freshly_loaded = false;
 }
 
 void tn_optimizer_step(tn_context *cx, tn_optimizer *optimizer) {
   call_frame frame;
   if (!op_begin(cx, &frame, "optimizer_step")) return;
-  if (profiling(cx)) profile_call(cx, SPAN_OPTIMIZER, "optimizer_step", "");
-  struct modes modes = cx->modes;
-  cx->modes.grad_enabled = false;
-  cx->modes.inference = false; /* the state must be writable in any later step */
-  if (write_optimizer(cx, optimizer)) step(cx, optimizer);
-  cx->modes = modes;
-  call_end(cx, &frame, NULL);
-}
-
-void tn_optimizer_zero_grad(tn_context *cx, tn_optimizer *optimizer, bool set_to_none) {
-  call_frame frame;
-  if (!call_begin(cx, &frame, "optimizer_zero_grad")) return;
-  int64_t groups = read_optimizer(cx, optimizer) ? optimizer->groups.count : 0;
-  for (int64_t g = 0; g < groups; g++) {
-    const struct group *group = &optimizer->groups.at[g];
-    for (int64_t i = 0; i < group->count; i++) zero_grad(cx, group->slots[i].param, set_to_none);
-  }
+  step_optimizer(cx, optimizer, NULL);
   call_end(cx, &frame, NULL);
 }
