@@ -30,3 +30,10 @@ dependencies:
   - python=3.12
   - pytorch-cpu=2.13
   - numpy=2
+  - safetensors=0.8
+  # group: transformers
+  - python=3.12
+  - pytorch-cpu=2.13
+  - numpy=2
+  - safetensors=0.8
+  - transformers=5

@@ -4,7 +4,8 @@
 
 /* In the order in which they are asked whether they recognise a file. */
 static const struct file_format *const formats[] = {
-    &tenon_format,
+    &tenon_format, &safetensors_format, &torch_format,
+    &npy_format,   &sharded_format,     &lookalike_format,
 };
 
 enum { FORMAT_COUNT = sizeof formats / sizeof *formats };

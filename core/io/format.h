@@ -36,7 +36,8 @@ struct file_format {
   void (*write)(tn_context *cx, struct sink *sink, void *tree, const tn_save_options *options);
 };
 
-extern const struct file_format tenon_format;
+extern const struct file_format tenon_format, torch_format, npy_format, safetensors_format,
+    sharded_format, lookalike_format;
 
 /* The format that a source's content shows; NULL on failure. */
 const struct file_format *detect_format(tn_context *cx, const struct source *source);

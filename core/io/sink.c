@@ -14,7 +14,7 @@ struct sink *sink_to_memory(tn_context *cx) {
 struct sink *sink_to_path(tn_context *cx, const char *path, bool sync) {
   struct replacement *file = require_pointer(cx, path, "path") ? replacement_new(cx, path) : NULL;
   struct sink *sink = file ? sink_to_memory(cx) : NULL;
-  if (sink) *sink = (struct sink){file->path, sync, file};
+  if (sink) *sink = (struct sink){file->path, sync, .file = file};
   return sink;
 }
 
@@ -129,7 +129,8 @@ void sink_write_tensor(tn_context *cx, struct sink *sink, tn_tensor *tensor, uin
 }
 
 void sink_commit(tn_context *cx, struct sink *sink) {
-  if (failed(cx)) return;
+  if (failed(cx) || sink->is_committed) return;
+  sink->is_committed = true;
   if (sink->position != sink->bytes) {
     store_error(cx, TN_ERROR_STATE, "the file's writer fell short of its stated length");
   } else if (sink->file) {

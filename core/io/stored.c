@@ -107,8 +107,8 @@ static void dispose_tensor(void *object, struct graveyard *dead) {
 
 static const struct object_class tensor_class = {TN_KIND_STORED_TENSOR, dispose_tensor};
 
-static bool require_valid_layout(tn_context *cx, const struct source *source, int_list shape,
-                                 const int64_t *strides) {
+bool require_valid_layout(tn_context *cx, const struct source *source, int_list shape,
+                          const int64_t *strides) {
   if (!require_within_limit(cx, source, (uint64_t)shape.count, TN_MAX_DIMS,
                             "dimensions in a tensor")) {
     return false;

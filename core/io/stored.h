@@ -74,6 +74,10 @@ struct tn_stored_tensor {
   int_list shape, strides;
 };
 
+/* Whether a tensor can have a shape, and strides unless they are NULL, that a file states. */
+bool require_valid_layout(tn_context *cx, const struct source *source, int_list shape,
+                          const int64_t *strides);
+
 /* Checks all that it is given, as a file's numbers must be, and that the tensor fits the storage.
  * NULL `strides` are row-major. */
 tn_stored_tensor *stored_tensor_new(tn_context *cx, struct stored_storage *storage, tn_dtype dtype,

@@ -17,6 +17,8 @@ target_link_libraries(tenon-unit-tests PRIVATE tenon-examples ZLIB::ZLIB)
 add_dependencies(tenon-unit-tests train_gpt train_cnn tenon-command tenon-bench)
 set_property(SOURCE layers.cpp models.cpp modules.cpp optimizers.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
+set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_FORMAT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/formats/fixtures")
 set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
