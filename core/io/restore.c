@@ -41,11 +41,6 @@ static bool holds_parts(tn_context *cx, void *value) {
   return found && !failed(cx);
 }
 
-static struct dict_entry *find_like(const tn_dict *dict, const struct dict_entry *like) {
-  return like->key_is_int ? dict_find_int(dict, strtoll(like->key, NULL, 10))
-                          : dict_find(dict, like->key);
-}
-
 static bool require_saved_kind(tn_context *cx, void *saved, tn_kind kind,
                                const struct tree_path *path) {
   if (tn_kind_of(saved) == kind) return !failed(cx);
@@ -63,7 +58,7 @@ static tn_dict *match_dict(tn_context *cx, struct restoration *plan, tn_dict *ow
   for (int64_t i = 0; i < own->entries.count && !failed(cx); i++) {
     struct dict_entry *entry = &own->entries.at[i];
     struct tree_path step = {path, own, entry->key, i};
-    const struct dict_entry *found = find_like(saved, entry);
+    const struct dict_entry *found = dict_find_like(saved, entry);
     if (!found) return fail(cx, TN_ERROR_ARGUMENT, "the checkpoint has no %s", PATH_TEXT(&step));
     struct assignment assignment = {entry, match(cx, plan, entry->value, found->value, &step)};
     if (assignment.value != entry->value && claim_write(cx, &own->claim, "run")) {
@@ -137,7 +132,7 @@ static void restore_parts(tn_context *cx, const struct restoration *plan, bool r
 static tn_dict *entries_wanted(tn_context *cx, const tn_dict *run, const tn_dict *tree) {
   tn_dict *wanted = tn_dict_new(cx);
   for (int64_t i = 0; i < run->entries.count && !failed(cx); i++) {
-    const struct dict_entry *found = find_like(tree, &run->entries.at[i]);
+    const struct dict_entry *found = dict_find_like(tree, &run->entries.at[i]);
     if (found) dict_set_like(cx, wanted, found, found->value);
   }
   return wanted;

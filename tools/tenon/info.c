@@ -41,8 +41,8 @@ static void print_plugin(tn_context *cx, int64_t plugin) {
   printf("  %s\n    %s: %s\n", path, refused ? "refused" : "loaded", text);
 }
 
-void command_info(tn_context *cx, char *const *operands) {
-  (void)operands;
+void command_info(tn_context *cx, const struct request *request) {
+  (void)request;
   int64_t version = tn_version(), plugins = tn_plugin_count(cx);
   if (tn_failed(cx)) return;
   printf("Tenon %" PRId64 ".%" PRId64 ".%" PRId64 "\n", version / 10000, version / 100 % 100,

@@ -1,0 +1,37 @@
+/* `tenon convert`: a checkpoint in another format. */
+#include <err.h>
+#include <string.h>
+#include <strings.h>
+
+#include "commands.h"
+
+/* tn_save would write a .tenon file under any other name, such as `model.pt`. */
+static void require_known_ending(const char *path) {
+  static const char *const endings[] = {".tenon", ".safetensors", ".index.json", ".npy"};
+  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+    size_t length = strlen(path), ending_length = strlen(endings[i]);
+    if (length >= ending_length && strcasecmp(path + length - ending_length, endings[i]) == 0) {
+      return;
+    }
+  }
+  errx(EXIT_USAGE,
+       "'%s' must end in .tenon, .safetensors, .safetensors.index.json or .npy; for PyTorch, "
+       "write safetensors",
+       path);
+}
+
+void command_convert(tn_context *cx, const struct request *request) {
+  const char *input = request->operands[0], *output = request->operands[1];
+  require_known_ending(output);
+  tn_file *file = tn_file_open(cx, input);
+  tn_handle *tree = tn_file_tree(cx, file);
+  if (request->entry) tree = tn_dict_get(cx, tree, request->entry);
+  if (request->strip_prefixes) tree = tn_strip_prefix(cx, tree, NULL);
+
+  tn_save_options options;
+  tn_save_options_init(&options, sizeof options);
+  tn_dict *metadata = tn_file_metadata(cx, file);
+  if (tn_dict_size(cx, metadata) > 0) options.metadata = metadata;
+  if (request->max_shard_bytes > 0) options.max_shard_bytes = request->max_shard_bytes;
+  tn_save(cx, tn_load_stored(cx, tree, "cpu"), output, &options);
+}
