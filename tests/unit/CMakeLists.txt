@@ -15,12 +15,16 @@ target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backen
 tenon_find(ZLIB "zlib")
 target_link_libraries(tenon-unit-tests PRIVATE tenon-examples ZLIB::ZLIB)
 add_dependencies(tenon-unit-tests train_gpt train_cnn tenon-command tenon-bench)
-set_property(SOURCE layers.cpp models.cpp modules.cpp optimizers.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE layers.cpp models.cpp modules.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
 set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_FORMAT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/formats/fixtures")
 set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+target_link_libraries(tenon-unit-tests PRIVATE Library::jansson)
+set_property(SOURCE optim_trajectories.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_OPTIM_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/optim_recording/pytorch.jsonl")
 
 # Nor does a GPU plugin export its layout arithmetic, which needs no GPU.
 target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/gpu/blas.c)
