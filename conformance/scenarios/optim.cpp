@@ -27,7 +27,8 @@ struct Optim : Scenario {
     tn_optimizer *optimizer = sgd(w, 1);
     tn_scheduler *scheduler = make(optimizer);
     Values seen;
-    for (double moved = 0; static_cast<int>(seen.size()) < steps; tn_scheduler_step(cx, scheduler)) {
+    for (double moved = 0; static_cast<int>(seen.size()) < steps;
+         tn_scheduler_step(cx, scheduler)) {
       seen.push_back(last_lr(scheduler));
       tn_optimizer_step(cx, optimizer);
       moved += seen.back();
@@ -65,7 +66,8 @@ TEST_CASE_METHOD(Optim, "optim/sgd-momentum") {
 TEST_CASE_METHOD(Optim, "optim/adam-and-adamw") {
   for (bool decoupled : {false, true}) {
     tn_tensor *w = leaf({2});
-    tn_optimizer *optimizer = decoupled ? tn_optim_adamw(cx, &w, 1, nullptr) : tn_optim_adam(cx, &w, 1, nullptr);
+    tn_optimizer *optimizer =
+        decoupled ? tn_optim_adamw(cx, &w, 1, nullptr) : tn_optim_adam(cx, &w, 1, nullptr);
     tn_optimizer_set_lr(cx, optimizer, 0, 0.1);
     tn_optimizer_set_option(cx, optimizer, 0, "weight_decay", 0.5);
     double expected = 2, mean = 0, square = 0, step = 0;
@@ -80,7 +82,8 @@ TEST_CASE_METHOD(Optim, "optim/adam-and-adamw") {
       step++;
       mean = (0.9 * mean) + (0.1 * grad);
       square = (0.999 * square) + (0.001 * grad * grad);
-      expected -= 0.1 * mean / (1 - std::pow(0.9, step)) / std::sqrt(square / (1 - std::pow(0.999, step)));
+      expected -=
+          0.1 * mean / (1 - std::pow(0.9, step)) / std::sqrt(square / (1 - std::pow(0.999, step)));
       CHECK(std::abs(values(w)[0] - expected) <= 1e-5);
     }
   }
@@ -136,9 +139,16 @@ TEST_CASE_METHOD(Optim, "optim/scheduler-order") {
 }
 
 TEST_CASE_METHOD(Optim, "loop/overfit-one-batch") {
-  tn_module *model = tn_nn_sequential(cx, TN_MODULES(tn_nn_linear(cx, 6, 40, nullptr), tn_nn_tanh(cx), tn_nn_linear(cx, 40, 4, nullptr)));
+  auto tanh = [](tn_context *context, tn_module *, tn_tensor *input, void *) {
+    return tn_tanh(context, input);
+  };
+  tn_module *model =
+      tn_nn_sequential(cx, TN_MODULES(tn_nn_linear(cx, 6, 40, nullptr),
+                                      tn_module_new1(cx, "Tanh", tanh, nullptr, nullptr),
+                                      tn_nn_linear(cx, 40, 4, nullptr)));
   tn_list *params = tn_module_parameters(cx, model, true);
-  tn_optimizer *optimizer = tn_optim_adam(cx, tn_list_tensors(cx, params), tn_list_size(cx, params), nullptr);
+  tn_optimizer *optimizer =
+      tn_optim_adam(cx, tn_list_tensors(cx, params), tn_list_size(cx, params), nullptr);
   tn_optimizer_set_lr(cx, optimizer, 0, 0.02);
   tn_tensor *x = normal({20, 6});
   tn_tensor *y = tn_randint(cx, 0, 4, TN_INTS(20), nullptr, TN_INT64, nullptr);
@@ -146,7 +156,8 @@ TEST_CASE_METHOD(Optim, "loop/overfit-one-batch") {
   for (int step = 0; step < 300; step++) {
     tn_scope_open(cx);
     tn_optimizer_zero_grad(cx, optimizer, true);
-    tn_tensor *loss = tn_cross_entropy(cx, tn_module_call1(cx, model, x), y, nullptr, -100, TN_REDUCTION_MEAN, 0);
+    tn_tensor *loss =
+        tn_cross_entropy(cx, tn_module_call1(cx, model, x), y, nullptr, -100, TN_REDUCTION_MEAN, 0);
     tn_backward(cx, loss);
     tn_optimizer_step(cx, optimizer);
     losses.push_back(tn_item_f64(cx, loss));

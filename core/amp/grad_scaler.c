@@ -13,7 +13,7 @@
 struct unscaled {
   tn_optimizer *optimizer;
   tn_tensor *found_inf;
-  bool has_stepped;
+  bool had_gradients, has_stepped;
 };
 
 struct tn_grad_scaler {
@@ -209,14 +209,17 @@ static tn_tensor *any_nonfinite(tn_context *cx, tensor_list grads, struct device
   return cast(cx, tn_isnan(cx, total), TN_FLOAT32);
 }
 
-/* `for_step` insists on a gradient, without which the step would silently do nothing. */
+static bool require_gradients(tn_context *cx, bool has_any) {
+  return has_any ||
+         refuse(cx, TN_ERROR_STATE, "no parameter of this optimizer had a gradient to check");
+}
+
+/* `for_step` refuses at once what the step would, so that the caller can mend it and try again. */
 static void unscale(tn_context *cx, tn_grad_scaler *scaler, tn_optimizer *optimizer,
                     bool for_step) {
   struct modes modes = begin_untracked(cx);
   tensor_list grads = gradients_in(cx, optimizer);
-  if (for_step && grads.count == 0) {
-    store_error(cx, TN_ERROR_STATE, "no parameter of this optimizer has a gradient to check");
-  }
+  if (for_step) require_gradients(cx, grads.count > 0);
   struct device *device = scaler->scale->device;
   tn_tensor *found_inf = any_nonfinite(cx, grads, device);
   if (RESERVE(cx, &scaler->unscaled, 1)) {
@@ -225,7 +228,7 @@ static void unscale(tn_context *cx, tn_grad_scaler *scaler, tn_optimizer *optimi
   cx->modes = modes;
   if (failed(cx)) return;
   scaler->unscaled.at[scaler->unscaled.count++] =
-      (struct unscaled){tn_retain(optimizer), tn_retain(found_inf)};
+      (struct unscaled){tn_retain(optimizer), tn_retain(found_inf), grads.count > 0};
 }
 
 void tn_grad_scaler_unscale_(tn_context *cx, tn_grad_scaler *scaler, tn_optimizer *optimizer) {
@@ -268,7 +271,7 @@ static void step(tn_context *cx, tn_grad_scaler *scaler, tn_optimizer *optimizer
   if (!require_scaled(cx, scaler)) return;
   if (!find_unscaled(scaler, optimizer)) unscale(cx, scaler, optimizer, true);
   struct unscaled *unscaled = find_unscaled(scaler, optimizer);
-  if (!unscaled) return;
+  if (!unscaled || !require_gradients(cx, unscaled->had_gradients)) return;
   if (unscaled->has_stepped) {
     store_error(cx, TN_ERROR_STATE,
                 "this optimizer has already been stepped since the last update");

@@ -68,7 +68,8 @@ struct Trajectories : Context {
   }
 
   void add_scheduler(Run &run) const {
-    if (Json part = run.made_of["scheduler"]) run.scheduler = make_scheduler(cx, part, run.optimizer);
+    if (Json part = run.made_of["scheduler"])
+      run.scheduler = make_scheduler(cx, part, run.optimizer);
   }
 
   Run resume(Json made_of, const Values &weights, States states, Order order) const {
@@ -102,7 +103,8 @@ struct Trajectories : Context {
         weights = tn_mul(cx, weights, real(step == 8 ? NAN : INFINITY));
       }
       if (i == 1 && step % 3 == 0) continue;
-      tn_backward(cx, tn_grad_scaler_scale(cx, run.scaler, total(tn_mul(cx, run.params[i], weights))));
+      tn_backward(cx,
+                  tn_grad_scaler_scale(cx, run.scaler, total(tn_mul(cx, run.params[i], weights))));
     }
   }
 
@@ -113,7 +115,8 @@ struct Trajectories : Context {
       tn_grad_scaler_unscale_(cx, run.scaler, run.optimizer);
       shown.push_back(tn_clip_grad_norm_(cx, run.params, 3, 0.5, order.number(), false));
     }
-    if (Json limit = run.made_of["clip_value"]) tn_clip_grad_value_(cx, run.params, 3, limit.number());
+    if (Json limit = run.made_of["clip_value"])
+      tn_clip_grad_value_(cx, run.params, 3, limit.number());
     tn_grad_scaler_step(cx, run.scaler, run.optimizer);
     tn_grad_scaler_update(cx, run.scaler, nullptr);
     Row row;
@@ -136,7 +139,8 @@ struct Trajectories : Context {
   }
 
   static void check_row(const Row &row, Json recording, int step) {
-    Values expected = recording["values"].at(step).numbers(), rates = recording["rates"].at(step).numbers();
+    Values expected = recording["values"].at(step).numbers(),
+           rates = recording["rates"].at(step).numbers();
     CAPTURE(step, row.values, expected, row.rates, rates);
     REQUIRE(agree(row.values, expected, 1e-5, 1e-6));
     REQUIRE(agree(row.rates, rates, 1e-12, 1e-16));
@@ -152,7 +156,8 @@ struct Trajectories : Context {
         char key[64];
         tn_dict_key_at(cx, b, i, key, sizeof key);
         INFO("in " << key);
-        tn_handle *own = tn_dict_int_key_at(cx, b, i, &number) ? tn_dict_get_int(cx, a, number) : tn_dict_get(cx, a, key);
+        tn_handle *own = tn_dict_int_key_at(cx, b, i, &number) ? tn_dict_get_int(cx, a, number)
+                                                               : tn_dict_get(cx, a, key);
         require_no_error();
         check_same_state(own, tn_dict_value_at(cx, b, i));
       }
@@ -192,15 +197,19 @@ struct Trajectories : Context {
     for (int step = 0; step < HALFWAY; step++) check_row(row = advance(run, step), recording, step);
 
     States theirs{recorded("optimizer"), recorded("scheduler"), recorded("scaler")};
-    States ours{tn_state_dict(cx, run.optimizer), run.scheduler ? tn_state_dict(cx, run.scheduler) : nullptr, tn_state_dict(cx, run.scaler)};
+    States ours{tn_state_dict(cx, run.optimizer),
+                run.scheduler ? tn_state_dict(cx, run.scheduler) : nullptr,
+                tn_state_dict(cx, run.scaler)};
     check_same_state(ours.optimizer, theirs.optimizer);
     check_same_state(ours.scheduler, theirs.scheduler);
     check_same_state(ours.scaler, theirs.scaler);
 
     std::vector<Run> from_ours, from_theirs;
-    for (Order order : {Order::OPTIMIZER_FIRST, Order::SCHEDULER_FIRST, Order::SCHEDULER_MADE_LAST}) {
+    for (Order order :
+         {Order::OPTIMIZER_FIRST, Order::SCHEDULER_FIRST, Order::SCHEDULER_MADE_LAST}) {
       from_ours.push_back(resume(made_of, row.values, ours, order));
-      from_theirs.push_back(resume(made_of, recording["values"].at(HALFWAY - 1).numbers(), theirs, order));
+      from_theirs.push_back(
+          resume(made_of, recording["values"].at(HALFWAY - 1).numbers(), theirs, order));
       if (!run.scheduler) break;
     }
     for (int step = HALFWAY; step < STEPS; step++) {
@@ -218,7 +227,8 @@ struct Trajectories : Context {
 
 } // namespace
 
-TEST_CASE_METHOD(Trajectories, "optimizers, schedulers, clipping and the scaler follow PyTorch", "[optim]") {
+TEST_CASE_METHOD(Trajectories, "optimizers, schedulers, clipping and the scaler follow PyTorch",
+                 "[optim]") {
   const char *device = GENERATE("cpu", "reference");
   tn_set_default_device(cx, device);
   std::ifstream file(TENON_OPTIM_RECORDING);
@@ -226,7 +236,8 @@ TEST_CASE_METHOD(Trajectories, "optimizers, schedulers, clipping and the scaler 
   for (std::string line; std::getline(file, line); runs++) {
     std::string made_of = line.substr(0, line.find("\"values\""));
     INFO(device << ": " << made_of);
-    std::unique_ptr<json_t, void (*)(json_t *)> parsed(json_loads(line.c_str(), 0, nullptr), json_decref);
+    std::unique_ptr<json_t, void (*)(json_t *)> parsed(json_loads(line.c_str(), 0, nullptr),
+                                                       json_decref);
     REQUIRE(parsed);
     cycles = made_of.find("OneCycleLR") != std::string::npos;
     tn_scope_open(cx);

@@ -1,4 +1,5 @@
-/* Optimizers: fused on `cpu`, and composed on `reference`. optim_trajectories.cpp has their numbers. */
+/* Optimizers: fused on `cpu`, and composed on `reference`. optim_trajectories.cpp has their
+ * numbers. */
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
@@ -56,8 +57,8 @@ TEST_CASE_METHOD(Optimizers, "parameters of mixed layouts, dtypes and devices st
   tn_tensor *plain = tensor({1, 2, 3, 4}, {2, 2});
   tn_tensor *params[] = {tn_t(cx, tensor({1, 3, 2, 4}, {2, 2})),
                          tn_narrow(cx, tensor({1, 2, 0, 3, 4, 0}, {2, 3}), 1, 0, 2),
-                         converted(plain, "cpu", TN_BFLOAT16), converted(plain, "reference", TN_FLOAT16),
-                         plain};
+                         converted(plain, "cpu", TN_BFLOAT16),
+                         converted(plain, "reference", TN_FLOAT16), plain};
   for (tn_tensor *param : params) {
     tn_set_grad(cx, param, tn_clone(cx, param, TN_CONTIGUOUS_FORMAT));
     tn_requires_grad_(cx, param, true);
@@ -111,10 +112,9 @@ TEST_CASE_METHOD(Optimizers, "optimizers refuse mistakes and carry on", "[optim]
 
 TEST_CASE_METHOD(Optimizers, "parameters that share memory are updated in turn", "[optim]") {
   tn_tensor *memory = ones({6});
-  tn_tensor *params[] = {with_gradient(tn_narrow(cx, memory, 0, 0, 3)),
-                         with_gradient(tn_narrow(cx, memory, 0, 2, 2)),
-                         with_gradient(tn_narrow(cx, memory, 0, 4, 1)),
-                         with_gradient(tn_narrow(cx, memory, 0, 5, 1))};
+  tn_tensor *params[] = {
+      with_gradient(tn_narrow(cx, memory, 0, 0, 3)), with_gradient(tn_narrow(cx, memory, 0, 2, 2)),
+      with_gradient(tn_narrow(cx, memory, 0, 4, 1)), with_gradient(tn_narrow(cx, memory, 0, 5, 1))};
   auto options = initialized(tn_optim_sgd_options_init);
   options.lr = 0.25;
   options.weight_decay = 2;
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Optimizers, "parameters that share memory are updated in turn",
 
 TEST_CASE_METHOD(Optimizers, "a step that runs out of memory changes nothing", "[optim]") {
   tn_set_default_device(cx, "reference");
-  tn_dtype dtype = GENERATE(TN_FLOAT32, TN_BFLOAT16);
+  tn_dtype dtype = GENERATE(as<tn_dtype>{}, TN_FLOAT32, TN_BFLOAT16);
   tn_tensor *small = with_gradient(converted(ones({2}), nullptr, dtype));
   tn_tensor *large = with_gradient(converted(ones({256}), nullptr, dtype));
   auto options = initialized(tn_optim_adam_options_init);
@@ -152,7 +152,8 @@ TEST_CASE_METHOD(Optimizers, "a step that runs out of memory changes nothing", "
       tn_set_memory_limit(cx, nullptr, -1);
       if (!refused) break;
       REQUIRE(values(small) == Values(2, 1.25 - (0.25 * step)));
-      REQUIRE(tn_dict_size(cx, dict_in(tn_state_dict(cx, optimizer), "state")) == (step == 1 ? 0 : 2));
+      REQUIRE(tn_dict_size(cx, dict_in(tn_state_dict(cx, optimizer), "state")) ==
+              (step == 1 ? 0 : 2));
     }
     CHECK(refusals > 8);
     CHECK(values(state(optimizer, small, "step")) == Values{step});
@@ -162,7 +163,8 @@ TEST_CASE_METHOD(Optimizers, "a step that runs out of memory changes nothing", "
   }
 }
 
-TEST_CASE_METHOD(Optimizers, "a composed step needs room for its largest parameter only", "[optim]") {
+TEST_CASE_METHOD(Optimizers, "a composed step needs room for its largest parameter only",
+                 "[optim]") {
   std::vector<tn_tensor *> params(50);
   for (tn_tensor *&param : params) param = with_gradient(ones({1024}));
   tn_optimizer *optimizer = tn_optim_rmsprop(cx, params.data(), 50, nullptr);
@@ -189,7 +191,8 @@ TEST_CASE_METHOD(Optimizers, "state follows a module that moves", "[optim]") {
   CHECK(close(values(mean), Values(2, rate * (2 - rate))));
 
   tn_tensor *copy = tensor({1, 2});
-  tn_optimizer *other = is_built_in ? tn_optim_adam(cx, &copy, 1, nullptr) : make_lion(cx, &copy, 1);
+  tn_optimizer *other =
+      is_built_in ? tn_optim_adam(cx, &copy, 1, nullptr) : make_lion(cx, &copy, 1);
   tn_load_state_dict(cx, other, tn_state_dict(cx, optimizer));
   tn_tensor *loaded = state(other, copy, "exp_avg");
   CHECK(device_of(loaded) == "cpu");
@@ -237,14 +240,17 @@ TEST_CASE_METHOD(Optimizers, "a state that does not fit changes nothing", "[opti
     CHECK(tn_optimizer_get_lr(cx, optimizer, 0) == 1e-3);
     CHECK(values(state(optimizer, a, "step")) == Values{1});
   };
-  refuses(stepped(tn_optim_adam(cx, TN_TENSORS(a, c), nullptr)), TN_ERROR_SHAPE, {"parameter 1", "exp_avg", "[2]", "[3]"});
+  refuses(stepped(tn_optim_adam(cx, TN_TENSORS(a, c), nullptr)), TN_ERROR_SHAPE,
+          {"parameter 1", "exp_avg", "[2]", "[3]"});
   refuses(stepped(tn_optim_adam(cx, &a, 1, nullptr)), TN_ERROR_ARGUMENT, {"2 parameters, but 1"});
-  refuses(stepped(tn_optim_sgd(cx, TN_TENSORS(a, b), nullptr)), TN_ERROR_ARGUMENT, {"betas", "Adam"});
+  refuses(stepped(tn_optim_sgd(cx, TN_TENSORS(a, b), nullptr)), TN_ERROR_ARGUMENT,
+          {"betas", "Adam"});
   refuses(tn_dict_new(cx), TN_ERROR_ARGUMENT, {"param_groups"});
   tn_optimizer *alike = tn_optim_adam(cx, TN_TENSORS(a, b), nullptr);
 
   tn_dict *saved = stepped(alike);
-  tn_dict_remove(cx, static_cast<tn_dict *>(tn_dict_get_int(cx, dict_in(saved, "state"), 1)), "exp_avg_sq");
+  tn_dict_remove(cx, static_cast<tn_dict *>(tn_dict_get_int(cx, dict_in(saved, "state"), 1)),
+                 "exp_avg_sq");
   refuses(saved, TN_ERROR_ARGUMENT, {"parameter 1", "exp_avg_sq"});
   saved = stepped(alike);
   tn_dict_set(cx, dict_in(saved, "state"), "1", tn_dict_new(cx));
@@ -261,7 +267,9 @@ TEST_CASE_METHOD(Optimizers, "an optimizer of the user's is checked", "[optim]")
   tn_tensor *w = leaf({1});
   int destroyed = 0;
   auto make = [&](const char *options) {
-    auto again = [](tn_context *context, tn_optimizer *self, void *) { tn_optimizer_step(context, self); };
+    auto again = [](tn_context *context, tn_optimizer *self, void *) {
+      tn_optimizer_step(context, self);
+    };
     auto destroy = [](void *count) { ++*static_cast<int *>(count); };
     return tn_optimizer_new(cx, "Mine", &w, 1, parsed(options), again, &destroyed, destroy);
   };
@@ -290,8 +298,10 @@ TEST_CASE_METHOD(Optimizers, "an optimizer of the user's is checked", "[optim]")
 }
 
 TEST_CASE_METHOD(Optimizers, "clipping takes mixed gradients, and refuses mistakes", "[optim]") {
-  tn_tensor *params[] = {converted(tensor({3, 0}), "reference", TN_FLOAT64), tensor({4}), converted(tensor({12}), "cpu", TN_BFLOAT16), ones({0}), leaf({1})};
-  for (int i = 0; i < 4; i++) tn_set_grad(cx, params[i], tn_clone(cx, params[i], TN_PRESERVE_FORMAT));
+  tn_tensor *params[] = {converted(tensor({3, 0}), "reference", TN_FLOAT64), tensor({4}),
+                         converted(tensor({12}), "cpu", TN_BFLOAT16), ones({0}), leaf({1})};
+  for (int i = 0; i < 4; i++)
+    tn_set_grad(cx, params[i], tn_clone(cx, params[i], TN_PRESERVE_FORMAT));
   CHECK(values(tn_get_total_norm(cx, params, 4, INFINITY, true)) == Values{12});
   tn_tensor *norm = tn_clip_grad_norm_(cx, params, 5, 6.5, 2, true);
   CHECK(values(norm) == Values{13});
@@ -336,6 +346,10 @@ TEST_CASE_METHOD(Optimizers, "the scaler refuses calls out of order", "[optim]")
     expect_error(TN_ERROR_STATE, {"already been stepped"});
   }
   CHECK(close(values(w), {0.999}));
+  tn_optimizer *idle = tn_optim_sgd(cx, TN_TENSORS(leaf({1})), nullptr);
+  tn_grad_scaler_unscale_(cx, scaler, idle);
+  tn_grad_scaler_step(cx, scaler, idle);
+  expect_error(TN_ERROR_STATE, {"no parameter", "gradient"});
   tn_grad_scaler_update(cx, scaler, ones({2}));
   expect_error(TN_ERROR_SHAPE, {"new_scale"});
   for (tn_tensor *scale : {real(8), tensor({4})}) {
@@ -359,12 +373,14 @@ TEST_CASE_METHOD(Optimizers, "the scaler refuses calls out of order", "[optim]")
 
 TEST_CASE_METHOD(Optimizers, "each optimizer has its own overflow, which can be set", "[optim]") {
   tn_tensor *a = leaf({1}), *b = leaf({1});
-  tn_optimizer *first = tn_optim_sgd(cx, &a, 1, nullptr), *second = tn_optim_sgd(cx, &b, 1, nullptr);
+  tn_optimizer *first = tn_optim_sgd(cx, &a, 1, nullptr),
+               *second = tn_optim_sgd(cx, &b, 1, nullptr);
   tn_grad_scaler *scaler = tn_grad_scaler_new(cx, nullptr);
   tn_backward(cx, tn_grad_scaler_scale(cx, scaler, tn_mul(cx, a, b)));
   CHECK(tn_grad_scaler_found_inf(cx, scaler, second) == nullptr);
   tn_grad_scaler_unscale_(cx, scaler, second);
-  tn_add_(cx, tn_grad_scaler_found_inf(cx, scaler, second), real(3), nullptr); /* other processes' */
+  tn_add_(cx, tn_grad_scaler_found_inf(cx, scaler, second), real(3),
+          nullptr); /* other processes' */
   tn_grad_scaler_step(cx, scaler, first);
   tn_grad_scaler_step(cx, scaler, second);
   tn_grad_scaler_update(cx, scaler, nullptr);

@@ -17,7 +17,9 @@ struct Schedulers : Context {
     return optimizer;
   }
 
-  double lr(tn_optimizer *optimizer) const { return tn_optimizer_get_lr(cx, optimizer, 0); }
+  double lr(tn_optimizer *optimizer) const {
+    return tn_optimizer_get_lr(cx, optimizer, 0);
+  }
 };
 
 } // namespace
@@ -40,7 +42,8 @@ TEST_CASE_METHOD(Schedulers, "a refused scheduler leaves the optimizer as it was
   cycle.total_steps = 10;
   tn_optim_one_cycle_lr(cx, optimizer, TN_FLOATS(0.1, 0.2), &cycle);
   expect_error(TN_ERROR_ARGUMENT, {"max_lr has 2", "1 groups"});
-  tn_optim_one_cycle_lr(cx, tn_optim_adagrad(cx, TN_TENSORS(leaf({0})), nullptr), TN_FLOATS(1), &cycle);
+  tn_optim_one_cycle_lr(cx, tn_optim_adagrad(cx, TN_TENSORS(leaf({0})), nullptr), TN_FLOATS(1),
+                        &cycle);
   expect_error(TN_ERROR_ARGUMENT, {"Adagrad", "cycle_momentum"});
   cycle.base_momentum = -1;
   tn_optim_one_cycle_lr(cx, optimizer, TN_FLOATS(0.1), &cycle);
@@ -49,7 +52,9 @@ TEST_CASE_METHOD(Schedulers, "a refused scheduler leaves the optimizer as it was
   tn_optimizer_get_option(cx, optimizer, 0, "initial_lr");
   expect_error(TN_ERROR_STATE, {"no scheduler"});
 
-  tn_scheduler *parts[] = {tn_optim_reduce_lr_on_plateau(cx, optimizer, nullptr), tn_optim_exponential_lr(cx, optimizer, 0.5, nullptr), tn_optim_exponential_lr(cx, fresh(), 0.5, nullptr)};
+  tn_scheduler *parts[] = {tn_optim_reduce_lr_on_plateau(cx, optimizer, nullptr),
+                           tn_optim_exponential_lr(cx, optimizer, 0.5, nullptr),
+                           tn_optim_exponential_lr(cx, fresh(), 0.5, nullptr)};
   tn_optim_sequential_lr(cx, optimizer, parts, 2, TN_INTS(1), nullptr);
   expect_error(TN_ERROR_ARGUMENT, {"ReduceLROnPlateau"});
   tn_optim_sequential_lr(cx, optimizer, parts + 1, 2, TN_INTS(1), nullptr);
@@ -69,7 +74,8 @@ TEST_CASE_METHOD(Schedulers, "a scheduler's failed step changes nothing", "[opti
   tn_optimizer *optimizer = fresh();
   tn_optimizer_add_param_group(cx, optimizer, TN_TENSORS(leaf({0})));
   enum Fault { NONE, INFINITE, RECURSIVE } fault = NONE;
-  auto halves = [](tn_context *context, tn_scheduler *self, int64_t group, int64_t epoch, void *user) {
+  auto halves = [](tn_context *context, tn_scheduler *self, int64_t group, int64_t epoch,
+                   void *user) {
     Fault now = group == 1 ? *static_cast<Fault *>(user) : NONE;
     if (now == RECURSIVE) tn_scheduler_step(context, self);
     return now == INFINITE ? INFINITY : std::pow(0.5, epoch);
@@ -101,8 +107,10 @@ TEST_CASE_METHOD(Schedulers, "a scheduler refuses another's state, whole", "[opt
   auto sequence = [&](int64_t step_size) {
     tn_optimizer *optimizer = fresh();
     tn_scheduler *parts[] = {tn_optim_linear_lr(cx, optimizer, nullptr),
-                             step_size ? tn_optim_step_lr(cx, optimizer, step_size, nullptr) : tn_optim_exponential_lr(cx, optimizer, 0.5, nullptr)};
-    return std::pair{tn_optim_sequential_lr(cx, optimizer, parts, 2, TN_INTS(3), nullptr), parts[0]};
+                             step_size ? tn_optim_step_lr(cx, optimizer, step_size, nullptr)
+                                       : tn_optim_exponential_lr(cx, optimizer, 0.5, nullptr)};
+    return std::pair{tn_optim_sequential_lr(cx, optimizer, parts, 2, TN_INTS(3), nullptr),
+                     parts[0]};
   };
   tn_scheduler *stepped = sequence(2).first;
   tn_scheduler_step(cx, stepped);
@@ -122,7 +130,8 @@ TEST_CASE_METHOD(Schedulers, "a scheduler refuses another's state, whole", "[opt
 TEST_CASE_METHOD(Schedulers, "two schedulers and a rate set by hand resume together", "[optim]") {
   tn_optimizer *optimizer = fresh(), *resumed = fresh();
   auto pair_on = [&](tn_optimizer *on) {
-    return std::vector{tn_optim_constant_lr(cx, on, nullptr), tn_optim_exponential_lr(cx, on, 0.5, nullptr)};
+    return std::vector{tn_optim_constant_lr(cx, on, nullptr),
+                       tn_optim_exponential_lr(cx, on, 0.5, nullptr)};
   };
   std::vector<tn_scheduler *> saved = pair_on(optimizer);
   for (tn_scheduler *scheduler : saved) tn_scheduler_step(cx, scheduler);
@@ -145,7 +154,8 @@ TEST_CASE_METHOD(Schedulers, "early stopping counts patience and min_delta", "[o
   options.mode = TN_METRIC_MODE_MAX;
   tn_early_stopping *stopping = tn_early_stopping_new(cx, nullptr, &options);
   CHECK(tn_early_stopping_best_epoch(cx, stopping) == -1);
-  for (double metric : {1.0, 1.5, 1.75, double(NAN)}) CHECK_FALSE(tn_early_stopping_step(cx, stopping, metric));
+  for (double metric : {1.0, 1.5, 1.75, double(NAN)})
+    CHECK_FALSE(tn_early_stopping_step(cx, stopping, metric));
   tn_early_stopping *resumed = tn_early_stopping_new(cx, nullptr, nullptr);
   tn_load_state_dict(cx, resumed, tn_state_dict(cx, stopping));
   CHECK_FALSE(tn_early_stopping_should_stop(cx, resumed));
@@ -196,7 +206,8 @@ TEST_CASE_METHOD(Schedulers, "early stopping ends a run that overfits, at its be
   CHECK(validation.back() > validation[best] * 2);
 
   tn_dict *state = tn_state_dict(cx, stopping);
-  tn_load_state_dict(cx, tn_early_stopping_new(cx, tn_nn_linear(cx, 3, 1, nullptr), nullptr), state);
+  tn_load_state_dict(cx, tn_early_stopping_new(cx, tn_nn_linear(cx, 3, 1, nullptr), nullptr),
+                     state);
   expect_error(TN_ERROR_SHAPE, {"weight", "[1, 3]", "[1, 40]"});
   tn_early_stopping *resumed = tn_early_stopping_new(cx, model, nullptr);
   tn_load_state_dict(cx, resumed, state);

@@ -2,12 +2,6 @@
  * they work from the rate before, so that other changes to it are kept. */
 #include "optim/schedulers/scheduler.h"
 
-/* A factor of 0 could not be divided out again. */
-static void require_factor(tn_context *cx, const char *name, double factor) {
-  if (factor > 0 && factor <= 1) return;
-  store_error(cx, TN_ERROR_ARGUMENT, "%s must be above 0 and at most 1, but is %g", name, factor);
-}
-
 static void check_constant(tn_context *cx, const struct schedule *schedule) {
   require_between(cx, schedule->ramp.start_factor, 0, 1, "factor");
   require_at_least(cx, schedule->ramp.total_iters, 0, "total_iters");
@@ -52,7 +46,11 @@ tn_scheduler *tn_optim_constant_lr(tn_context *cx, tn_optimizer *optimizer,
 }
 
 static void check_linear(tn_context *cx, const struct schedule *schedule) {
-  require_factor(cx, "start_factor", schedule->ramp.start_factor);
+  double first = schedule->ramp.start_factor;
+  if (!(first > 0 && first <= 1)) {
+    store_error(cx, TN_ERROR_ARGUMENT, "start_factor must be above 0 and at most 1, but is %g",
+                first);
+  }
   require_between(cx, schedule->ramp.end_factor, 0, 1, "end_factor");
   require_at_least(cx, schedule->ramp.total_iters, 0, "total_iters");
 }

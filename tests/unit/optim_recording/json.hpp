@@ -13,11 +13,21 @@
 struct Json {
   json_t *value;
 
-  explicit operator bool() const { return value != nullptr; }
-  Json operator[](const char *key) const { return {json_object_get(value, key)}; }
-  Json at(size_t index) const { return {json_array_get(value, index)}; }
-  size_t size() const { return json_array_size(value); }
-  std::string text() const { return json_is_string(value) ? json_string_value(value) : ""; }
+  explicit operator bool() const {
+    return value != nullptr;
+  }
+  Json operator[](const char *key) const {
+    return {json_object_get(value, key)};
+  }
+  Json at(size_t index) const {
+    return {json_array_get(value, index)};
+  }
+  size_t size() const {
+    return json_array_size(value);
+  }
+  std::string text() const {
+    return json_is_string(value) ? json_string_value(value) : "";
+  }
 
   double number() const {
     if (json_is_object(value)) return std::stod((*this)["real"].text());
@@ -51,7 +61,8 @@ struct Json {
     }
     if (Json shape = (*this)["shape"]) {
       return tn_from_data(cx, (*this)["data"].numbers<float>().data(), TN_FLOAT32,
-                          shape.numbers<int64_t>().data(), static_cast<int64_t>(shape.size()), "cpu");
+                          shape.numbers<int64_t>().data(), static_cast<int64_t>(shape.size()),
+                          "cpu");
     }
     tn_dict *dict = tn_dict_new(cx);
     const char *key = nullptr;

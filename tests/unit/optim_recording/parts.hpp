@@ -30,7 +30,8 @@ inline void lion_update(tn_context *cx, tn_optimizer *self, int64_t group, tn_te
   tn_tensor *direction = tn_lerp(cx, grad, mean, real(option("beta1")));
   if (static_cast<double>(count) > option("delay")) {
     tn_mul_(cx, param, real(1 - (option("lr") * option("weight_decay"))));
-    tn_sub_(cx, param, option("sign") != 0 ? tn_sign(cx, direction) : direction, real(option("lr")));
+    tn_sub_(cx, param, option("sign") != 0 ? tn_sign(cx, direction) : direction,
+            real(option("lr")));
   }
   tn_copy_(cx, mean, tn_lerp(cx, grad, mean, real(option("beta2"))), false);
 }
@@ -72,7 +73,8 @@ Options adam_options(void (*init)(Options *, uint64_t), Json part) {
   return options;
 }
 
-inline tn_optimizer *make_optimizer(tn_context *cx, Json part, tn_tensor *const *params, int64_t count) {
+inline tn_optimizer *make_optimizer(tn_context *cx, Json part, tn_tensor *const *params,
+                                    int64_t count) {
   std::string kind = part["kind"].text();
   if (kind == "SGD") {
     auto options = optimizer_options(tn_optim_sgd_options_init, part);
@@ -110,7 +112,8 @@ Options scheduler_options(void (*init)(Options *, uint64_t), Json part) {
 }
 
 /* An option that is one number, or a list of one for each group, which `items` then holds. */
-inline void take_each(Json value, Values &items, double &common, const double *&list, int64_t &count) {
+inline void take_each(Json value, Values &items, double &common, const double *&list,
+                      int64_t &count) {
   items = value.numbers();
   list = items.data();
   count = static_cast<int64_t>(items.size());
@@ -121,11 +124,15 @@ inline tn_scheduler *make_one_cycle(tn_context *cx, Json part, tn_optimizer *opt
   auto options = scheduler_options(tn_optim_one_cycle_lr_options_init, part);
   TAKE(total_steps), TAKE(epochs), TAKE(steps_per_epoch), TAKE(pct_start), TAKE(cycle_momentum);
   TAKE(div_factor), TAKE(final_div_factor), TAKE(three_phase);
-  if (part["anneal_strategy"].text() == "linear") options.anneal_strategy = TN_ANNEAL_STRATEGY_LINEAR;
+  if (part["anneal_strategy"].text() == "linear")
+    options.anneal_strategy = TN_ANNEAL_STRATEGY_LINEAR;
   Values lows, highs, max_lr = part["max_lr"].numbers();
-  take_each(part["base_momentum"], lows, options.base_momentum, options.base_momentums, options.base_momentums_count);
-  take_each(part["max_momentum"], highs, options.max_momentum, options.max_momentums, options.max_momentums_count);
-  return tn_optim_one_cycle_lr(cx, optimizer, max_lr.data(), static_cast<int64_t>(max_lr.size()), &options);
+  take_each(part["base_momentum"], lows, options.base_momentum, options.base_momentums,
+            options.base_momentums_count);
+  take_each(part["max_momentum"], highs, options.max_momentum, options.max_momentums,
+            options.max_momentums_count);
+  return tn_optim_one_cycle_lr(cx, optimizer, max_lr.data(), static_cast<int64_t>(max_lr.size()),
+                               &options);
 }
 
 inline tn_scheduler *make_plateau(tn_context *cx, Json part, tn_optimizer *optimizer) {
@@ -140,7 +147,11 @@ inline tn_scheduler *make_plateau(tn_context *cx, Json part, tn_optimizer *optim
 
 inline tn_scheduler *make_scheduler(tn_context *cx, Json part, tn_optimizer *optimizer) {
   if (part["last_epoch"]) {
-    for (auto [name, value] : {std::pair{"initial_lr", 0.2}, {"max_lr", 0.3}, {"min_lr", 0}, {"max_momentum", 0.9}, {"base_momentum", 0.6}}) {
+    for (auto [name, value] : {std::pair{"initial_lr", 0.2},
+                               {"max_lr", 0.3},
+                               {"min_lr", 0},
+                               {"max_momentum", 0.9},
+                               {"base_momentum", 0.6}}) {
       tn_optimizer_set_option(cx, optimizer, TN_ALL_GROUPS, name, value);
     }
   }
@@ -197,7 +208,8 @@ inline tn_scheduler *make_scheduler(tn_context *cx, Json part, tn_optimizer *opt
     children[i] = make_scheduler(cx, part["schedulers"].at(i), optimizer);
   }
   auto options = scheduler_options(tn_optim_sequential_lr_options_init, part);
-  return tn_optim_sequential_lr(cx, optimizer, children.data(), milestones_count + 1, milestones.data(), milestones_count, &options);
+  return tn_optim_sequential_lr(cx, optimizer, children.data(), milestones_count + 1,
+                                milestones.data(), milestones_count, &options);
 }
 
 inline tn_grad_scaler *make_scaler(tn_context *cx, Json part) {

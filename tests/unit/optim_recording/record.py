@@ -66,7 +66,10 @@ OPTIMIZERS = [
     part("Adagrad", initial_accumulator_value=0.7, eps=0.1),
 ]
 
-LINEAR, COSINE = part("LinearLR", start_factor=0.1, total_iters=4), part("CosineAnnealingLR", T_max=6)
+LINEAR, COSINE = (
+    part("LinearLR", start_factor=0.1, total_iters=4),
+    part("CosineAnnealingLR", T_max=6),
+)
 RESTARTS = part("CosineAnnealingWarmRestarts", T_0=3, T_mult=2, eta_min=0.01)
 CYCLE = part("OneCycleLR", max_lr=[0.2], total_steps=20)
 PLATEAU = part("ReduceLROnPlateau", patience=1, factor=0.5)
@@ -210,7 +213,9 @@ def record(run: Part) -> Part:
             step_scheduler(scheduler, run["scheduler"], step)
             rates += scheduler.get_last_lr()
         if scheduler and "OneCycleLR" in json.dumps(run):
-            rates += [g["betas"][0] if "betas" in g else g["momentum"] for g in optimizer.param_groups]
+            rates += [
+                g["betas"][0] if "betas" in g else g["momentum"] for g in optimizer.param_groups
+            ]
         result["rates"].append([float(f"{rate:.14g}") for rate in rates])
     return result
 
