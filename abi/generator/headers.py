@@ -13,7 +13,7 @@ DECLARATION = re.compile(
     r"(?:typedef int32_t (?P<group>\w+);\n)?enum \{(?P<constants>.*?)^\};"
     r"|typedef struct \w+ \{(?P<fields>.*?)^\} (?P<struct>\w+);"
     r"|typedef (?:struct \w+|void) (?P<handle>\w+);"
-    r"|typedef (?P<callback_result>[^;(]*)\(\*(?P<callback>\w+)\)\((?P<callback_list>[^;]*)\);"
+    r"|typedef\s+(?P<callback_result>[^;(]*)\(\*(?P<callback>\w+)\)\((?P<callback_list>[^;]*)\);"
     r"|TN_API (?P<function>[^;(]*)\((?P<list>[^;]*)\);"
     r"|(?P<unknown>typedef|enum|struct|union)\b)",
     re.DOTALL | re.MULTILINE,

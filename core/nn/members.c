@@ -1,16 +1,8 @@
-/* Registering a module's parameters, buffers and children, and finding them again. */
+/* Adding and removing a module's parameters, buffers and children. */
 #include <string.h>
 #include <tenon/autograd.h>
 
 #include "nn/tree.h"
-
-static const char *role_name(enum role role) {
-  return role & ROLE_BUFFER ? "buffer" : role == ROLE_CHILD ? "submodule" : "parameter";
-}
-
-static enum role *role_of(const tn_module *module, const struct dict_entry *entry) {
-  return &module->roles.at[entry - module->members->entries.at];
-}
 
 /* Whether a name is free for this role, or has it already. It claims the module. */
 static bool may_register(tn_context *cx, tn_module *module, const char *name, enum role role) {
@@ -28,14 +20,38 @@ static bool may_register(tn_context *cx, tn_module *module, const char *name, en
                 role_name(*role_of(module, entry)), name);
 }
 
-static void set_member(tn_context *cx, tn_module *module, const char *name, enum role role,
-                       void *value) {
+void set_member(tn_context *cx, tn_module *module, const char *name, enum role role, void *value) {
   if (failed(cx) || !RESERVE(cx, &module->roles, 1)) return;
   tn_dict_set(cx, module->members, name, value);
   const struct dict_entry *entry = dict_find(module->members, name);
   if (!entry) return;
   module->roles.count = module->members->entries.count;
   *role_of(module, entry) = role;
+}
+
+int64_t count_members(const tn_module *module, int roles) {
+  int64_t count = 0;
+  for (int64_t i = 0; i < module->roles.count; i++) count += (module->roles.at[i] & roles) != 0;
+  return count;
+}
+
+tn_module *duplicate_members(tn_context *cx, const tn_module *module) {
+  static const struct module_type spare_type = {"Spare"};
+  tn_module *spare = module_new(cx, &spare_type, NULL, 0);
+  for (int64_t i = 0; i < module->roles.count; i++) {
+    const struct dict_entry *entry = &module->members->entries.at[i];
+    set_member(cx, spare, entry->key, module->roles.at[i], entry->value);
+  }
+  return failed(cx) ? NULL : spare;
+}
+
+void swap_members(tn_module *a, tn_module *b) {
+  tn_dict *members = a->members;
+  __typeof__(a->roles) roles = a->roles;
+  a->members = b->members;
+  a->roles = b->roles;
+  b->members = members;
+  b->roles = roles;
 }
 
 void tn_module_register_parameter(tn_context *cx, tn_module *module, const char *name,
@@ -63,61 +79,38 @@ void tn_module_register_buffer(tn_context *cx, tn_module *module, const char *na
   call_end(cx, &frame, NULL);
 }
 
-static bool contains(tn_context *cx, tn_module *root, const tn_module *module) {
-  const tn_dict *modules = modules_in(cx, root, (struct walk){0});
+bool require_outside(tn_context *cx, const tn_module *parent, tn_module *child, const char *name) {
+  if (!require_handle(cx, child, TN_KIND_MODULE, name)) return false;
+  const tn_dict *modules = modules_in(cx, child, (struct walk){0});
   for (int64_t i = 0; modules && i < modules->entries.count; i++) {
-    if (modules->entries.at[i].value == module) return true;
+    if (modules->entries.at[i].value != parent) continue;
+    return refuse(cx, TN_ERROR_ARGUMENT, "adding %s would put %s inside itself", name,
+                  parent->type_name);
   }
-  return false;
+  return !failed(cx);
 }
 
 void tn_module_add_module(tn_context *cx, tn_module *module, const char *name, tn_module *child) {
   call_frame frame;
   if (!call_begin(cx, &frame, "module_add_module")) return;
-  if (may_register(cx, module, name, ROLE_CHILD) && child &&
-      require_handle(cx, child, TN_KIND_MODULE, "child") && contains(cx, child, module)) {
-    store_error(cx, TN_ERROR_ARGUMENT, "adding '%s' would put %s inside itself", name,
-                module->type_name);
-  }
+  if (may_register(cx, module, name, ROLE_CHILD) && child) require_outside(cx, module, child, name);
   set_member(cx, module, name, ROLE_CHILD, child);
   call_end(cx, &frame, NULL);
 }
 
-static void *own_member(tn_context *cx, tn_module *module, const char *name, enum role role) {
-  if (!read_module(cx, module)) return NULL;
-  const struct dict_entry *entry = dict_find(module->members, name);
-  if (entry && *role_of(module, entry) & role) return entry->value;
-  return fail(cx, TN_ERROR_INDEX, "%s has no %s named '%s'", module->type_name, role_name(role),
-              name);
-}
-
-static void *member_at(tn_context *cx, tn_module *module, const char *path, enum role role) {
-  if (!read_module(cx, module) || !require_pointer(cx, path, "target")) return NULL;
-  if (!*path && role == ROLE_CHILD) return module;
-  for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
-    char *name = call_allocate(cx, dot - path + 1, 1);
-    if (!name) return NULL;
-    module = own_member(cx, module, memcpy(name, path, (size_t)(dot - path)), ROLE_CHILD);
-    if (!module) return fail(cx, TN_ERROR_INDEX, "the submodule '%s' is None", name);
-  }
-  return own_member(cx, module, path, role);
-}
-
-static void *get(tn_context *cx, const char *call, tn_module *module, const char *path,
-                 enum role role) {
+void tn_module_remove(tn_context *cx, tn_module *module, const char *name) {
   call_frame frame;
-  if (!call_begin(cx, &frame, call)) return NULL;
-  return call_end(cx, &frame, hold(cx, member_at(cx, module, path, role)));
-}
-
-tn_tensor *tn_module_get_parameter(tn_context *cx, tn_module *module, const char *target) {
-  return get(cx, "module_get_parameter", module, target, ROLE_PARAMETER);
-}
-
-tn_tensor *tn_module_get_buffer(tn_context *cx, tn_module *module, const char *target) {
-  return get(cx, "module_get_buffer", module, target, ROLE_BUFFER);
-}
-
-tn_module *tn_module_get_submodule(tn_context *cx, tn_module *module, const char *target) {
-  return get(cx, "module_get_submodule", module, target, ROLE_CHILD);
+  if (!call_begin(cx, &frame, "module_remove")) return;
+  if (write_module(cx, module) && require_pointer(cx, name, "name") &&
+      !dict_find(module->members, name)) {
+    store_error(cx, TN_ERROR_INDEX, "%s has nothing named '%s'", module->type_name, name);
+  }
+  tn_module *spare = failed(cx) ? NULL : module_new(cx, module->type, NULL, 0);
+  for (int64_t i = 0; spare && i < module->roles.count; i++) {
+    const struct dict_entry *entry = &module->members->entries.at[i];
+    if (strcmp(entry->key, name) == 0) continue;
+    set_member(cx, spare, entry->key, module->roles.at[i], entry->value);
+  }
+  if (spare && !failed(cx)) swap_members(module, spare);
+  call_end(cx, &frame, NULL);
 }

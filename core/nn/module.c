@@ -1,20 +1,23 @@
-/* Making modules and calling them. */
+/* Making modules, built in or the application's. */
 #include "nn/module.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "nn/call.h"
 #include "ops/op.h"
 
 static void dispose_module(void *object, struct graveyard *dead) {
   tn_module *module = object;
   release_into(dead, module->members);
   release_into(dead, module->closure);
+  release_into(dead, module->extra_repr);
+  dispose_hooks(&module->hooks, dead);
   free(module->roles.at);
   free(module);
 }
 
-static const struct object_class module_class = {TN_KIND_MODULE, dispose_module};
+static const struct object_class module_class = {TN_KIND_MODULE, dispose_module, &module_state};
 
 tn_module *module_new(tn_context *cx, const struct module_type *type, const void *settings,
                       size_t settings_size) {
@@ -30,16 +33,6 @@ tn_module *module_new(tn_context *cx, const struct module_type *type, const void
   return module;
 }
 
-/* Whether each item is a tensor, a scalar or None. */
-static bool require_values(tn_context *cx, tensor_list values, const char *name) {
-  for (int64_t i = 0; i < values.count; i++) {
-    if (values.at[i] && kind_of(values.at[i]) != TN_KIND_SCALAR) {
-      require_handle(cx, values.at[i], TN_KIND_TENSOR, name);
-    }
-  }
-  return !failed(cx);
-}
-
 static tn_list *application_forward(tn_context *cx, tn_module *self, tensor_list inputs) {
   tn_forward forward = (tn_forward)self->closure->function;
   callback_frame frame;
@@ -47,7 +40,7 @@ static tn_list *application_forward(tn_context *cx, tn_module *self, tensor_list
   tn_list *outputs =
       callback_end(cx, &frame, forward(cx, self, ITEMS(inputs), self->closure->user));
   if (!require_handle(cx, outputs, TN_KIND_LIST, "the result of forward")) return NULL;
-  return require_values(cx, tensors_in(outputs), "each output of forward") ? outputs : NULL;
+  return accept_values(cx, tensors_in(outputs), "each output of forward") ? outputs : NULL;
 }
 
 static tn_tensor *application_forward1(tn_context *cx, tn_module *self, tn_tensor *input) {
@@ -100,51 +93,27 @@ int64_t tn_module_type_name(tn_context *cx, tn_module *module, char *name, int64
   return length;
 }
 
-tn_tensor *only_input(tn_context *cx, const tn_module *module, tensor_list inputs) {
-  if (inputs.count != 1) {
-    return fail(cx, TN_ERROR_ARGUMENT, "%s takes one input, but was given %" PRId64,
-                module->type_name, inputs.count);
-  }
-  return require_handle(cx, inputs.at[0], TN_KIND_TENSOR, "input") ? inputs.at[0] : NULL;
+static bool is_applications(const tn_module *module) {
+  return module->type == &holder_type || module->type == &application_type ||
+         module->type == &application_type1;
 }
 
-/* Every call of a module, by the application or by a container, comes through here. */
-static tn_list *run(tn_context *cx, tn_module *module, tensor_list inputs) {
-  /* It is held because its forward function may take it out of its parent. */
-  if (!read_module(cx, hold(cx, module)) || !require_list(cx, ITEMS(inputs), "inputs") ||
-      !require_values(cx, inputs, "each input") ||
-      !require_module_depth(cx, ++cx->position.module_depth)) {
-    return NULL;
-  }
-  for (int64_t i = 0; i < inputs.count; i++) {
-    if (inputs.at[i] && !claim_tensor(cx, inputs.at[i], "an input")) return NULL;
-  }
-  if (module->type->forward) return module->type->forward(cx, module, inputs);
-  if (!module->type->forward1) {
-    return fail(cx, TN_ERROR_STATE, "%s has no forward function", module->type_name);
-  }
-  tn_tensor *input = only_input(cx, module, inputs);
-  tn_tensor *output = input ? module->type->forward1(cx, module, input) : NULL;
-  return tn_list_of_tensors(cx, &output, 1);
-}
-
-tn_list *tn_module_call(tn_context *cx, tn_module *module, tn_tensor *const *inputs,
-                        int64_t inputs_count) {
+void *tn_module_user(tn_context *cx, tn_module *module, tn_destructor destroy) {
   call_frame frame;
-  if (!call_begin(cx, &frame, "module_call")) return NULL;
-  return call_end(cx, &frame, run(cx, module, (tensor_list){inputs, inputs_count}));
+  if (!call_begin(cx, &frame, "module_user")) return NULL;
+  bool own = require_handle(cx, module, TN_KIND_MODULE, "module") && is_applications(module) &&
+             module->closure->destroy == destroy;
+  call_end(cx, &frame, NULL);
+  return own ? module->closure->user : NULL;
 }
 
-tn_tensor *tn_module_call1(tn_context *cx, tn_module *module, tn_tensor *input) {
+void tn_module_set_copier(tn_context *cx, tn_module *module, tn_module_copier copier) {
   call_frame frame;
-  if (!call_begin(cx, &frame, "module_call1")) return NULL;
-  require_pointer(cx, input, "input");
-  tn_list *outputs = run(cx, module, TENSORS(input));
-  if (!outputs) return call_end(cx, &frame, NULL);
-  if (outputs->count != 1 || !outputs->items[0]) {
-    store_error(cx, TN_ERROR_ARGUMENT,
-                "%s returns %" PRId64 " values, not one tensor; use tn_module_call",
-                module->type_name, outputs->count);
+  if (!call_begin(cx, &frame, "module_set_copier")) return;
+  if (write_module(cx, module) && !is_applications(module)) {
+    store_error(cx, TN_ERROR_ARGUMENT, "%s is built in, and has no user pointer to copy",
+                module->type_name);
   }
-  return call_end(cx, &frame, failed(cx) ? NULL : outputs->items[0]);
+  if (!failed(cx)) module->copier = copier;
+  call_end(cx, &frame, NULL);
 }

@@ -6,6 +6,7 @@
 
 #include "nn/text.h"
 #include "runtime/dict.h"
+#include "tensor/state.h"
 #include "tensor/tensor.h"
 
 /* What a member is to its module. They are bits, so that a search can ask for several. */
@@ -26,14 +27,18 @@ struct module_type {
   const char *optional_key; /* a member that a state_dict need not have */
   /* Writes what PyTorch prints between the parentheses, before the children; NULL for nothing. */
   void (*extra_repr)(tn_context *cx, const tn_module *self, struct text *out);
+  bool folds_repeats; /* neighbouring children that print alike are printed once */
 };
 
 struct tn_module {
   struct object object;
-  claim claim; /* over `training` and the members; the rest never changes */
+  claim claim; /* over `copier`, `extra_repr`, `training` and the members */
   const struct module_type *type;
   const char *type_name;
   struct closure *closure; /* the application's forward function */
+  tn_module_copier copier;
+  tn_string *extra_repr; /* the application's, in place of the type's */
+  hook_list hooks;
   bool training;
   tn_dict *members;        /* parameters, buffers and children, in their order of registration */
   VECTOR(enum role) roles; /* of each member */
@@ -70,10 +75,39 @@ static inline bool claim_module_to_write(tn_context *cx, tn_module *module) {
   return claim_write(cx, &module->claim, "the module");
 }
 
+static inline bool write_module(tn_context *cx, tn_module *module) {
+  return require_handle(cx, module, TN_KIND_MODULE, "module") && claim_module_to_write(cx, module);
+}
+
+static inline const char *role_name(enum role role) {
+  return role & ROLE_BUFFER ? "buffer" : role == ROLE_CHILD ? "submodule" : "parameter";
+}
+
+static inline enum role *role_of(const tn_module *module, const struct dict_entry *entry) {
+  return &module->roles.at[entry - module->members->entries.at];
+}
+
+/* Adds or replaces a member of a module that is claimed for writing, with no checks. */
+void set_member(tn_context *cx, tn_module *module, const char *name, enum role role, void *value);
+
+int64_t count_members(const tn_module *module, int roles);
+
+/* Checks that the application's `child` is a module which does not contain `parent`. */
+bool require_outside(tn_context *cx, const tn_module *parent, tn_module *child, const char *name);
+
+/* A spare module, owned by the current call, with the very same members; NULL on failure. */
+tn_module *duplicate_members(tn_context *cx, const tn_module *module);
+
+/* Exchanges all the members of two modules that are claimed for writing. */
+void swap_members(tn_module *a, tn_module *b);
+
 /* The member of a claimed module under a name, borrowed; NULL if it is None or absent. */
 static inline void *member(const tn_module *module, const char *name) {
   const struct dict_entry *entry = dict_find(module->members, name);
   return entry ? entry->value : NULL;
 }
+
+/* A module's part in tn_state_dict and tn_load_state_dict. */
+extern const struct stateful module_state;
 
 #endif

@@ -43,8 +43,8 @@ static struct key_report compare_keys(tn_context *cx, place_list state, const tn
   }
   for (int64_t i = 0; i < given->entries.count && !failed(cx); i++) {
     const struct dict_entry *entry = &given->entries.at[i];
-    if (!dict_find(expected, entry->key)) {
-      tn_dict_set(cx, report.unexpected, entry->key, entry->value);
+    if (entry->key_is_int || !dict_find(expected, entry->key)) {
+      dict_set_like(cx, report.unexpected, entry, entry->value);
     }
   }
   return report;
@@ -87,31 +87,71 @@ static tn_tensor *stage(tn_context *cx, const struct place *place, tn_tensor *gi
   if (assign) {
     tn_tensor *replacement = tn_detach(cx, given);
     tn_requires_grad_(cx, replacement, tn_requires_grad(cx, own));
-    return claim_module_to_write(cx, place->owner) ? replacement : NULL;
+    return replacement;
   }
   if (!begin_write(cx, own) || given->device == own->device) return given;
   return tensor_clone(cx, given, own->device, own->dtype, TN_PRESERVE_FORMAT);
 }
 
-static void load(tn_context *cx, place_list state, const tn_dict *given, bool assign) {
-  tn_tensor **staged = call_allocate(cx, state.count, sizeof(tn_tensor *));
-  if (!staged) return;
+/* What to put in each tensor, by its address. Of the values for a tied one, the last counts. */
+static tn_dict *stage_all(tn_context *cx, place_list state, const tn_dict *given, bool assign) {
+  tn_dict *staged = tn_dict_new(cx);
   for (int64_t i = 0; i < state.count; i++) {
-    const struct dict_entry *entry = dict_find(given, state.at[i].path);
-    if (entry) staged[i] = stage(cx, &state.at[i], entry->value, assign);
+    const struct place *place = &state.at[i];
+    const struct dict_entry *entry = dict_find(given, place->path);
+    if (!entry) continue;
+    tn_dict_set_int(cx, staged, (intptr_t)place->value, stage(cx, place, entry->value, assign));
+  }
+  return staged;
+}
+
+static tn_tensor *staged_for(const tn_dict *staged, const struct place *place) {
+  const struct dict_entry *entry = dict_find_int(staged, (intptr_t)place->value);
+  return entry ? entry->value : NULL;
+}
+
+/* A tensor is replaced wherever it is, even where the state_dict does not name it. */
+static void assign_staged(tn_context *cx, tn_module *module, const tn_dict *staged) {
+  place_list places =
+      members_in(cx, module, ROLE_PARAMETER | ROLE_BUFFER, (struct walk){.duplicates = true});
+  for (int64_t i = 0; i < places.count; i++) {
+    if (staged_for(staged, &places.at[i])) claim_module_to_write(cx, places.at[i].owner);
   }
   /* Room for the tensors that are replaced, and for handing out the report. */
-  if (failed(cx) || !RESERVE(cx, &cx->owned, state.count + 2)) return;
-  for (int64_t i = 0; i < state.count; i++) {
-    if (!staged[i]) continue;
-    if (assign) {
-      struct dict_entry *entry = dict_find(state.at[i].owner->members, state.at[i].name);
-      adopt(cx, entry->value);
-      entry->value = tn_retain(staged[i]);
-    } else {
-      tensor_copy(cx, state.at[i].value, staged[i]);
-    }
+  if (failed(cx) || !RESERVE(cx, &cx->owned, places.count + 2)) return;
+  for (int64_t i = 0; i < places.count; i++) {
+    tn_tensor *replacement = staged_for(staged, &places.at[i]);
+    if (!replacement) continue;
+    struct dict_entry *entry = dict_find(places.at[i].owner->members, places.at[i].name);
+    adopt(cx, entry->value);
+    entry->value = tn_retain(replacement);
   }
+}
+
+static void copy_staged(tn_context *cx, tn_module *module, const tn_dict *staged) {
+  place_list places = members_in(cx, module, ROLE_PARAMETER | ROLE_BUFFER, (struct walk){0});
+  if (failed(cx) || !RESERVE(cx, &cx->owned, 2)) return; /* for handing out the report */
+  for (int64_t i = 0; i < places.count; i++) {
+    tn_tensor *source = staged_for(staged, &places.at[i]);
+    if (source) tensor_copy(cx, places.at[i].value, source);
+  }
+}
+
+struct loading {
+  bool strict, assign, rehearsal;
+};
+
+static struct key_report load(tn_context *cx, tn_module *module, tn_dict *given,
+                              struct loading how) {
+  place_list state = state_of(cx, module);
+  if (!read_dict(cx, given, "state_dict")) return (struct key_report){0};
+  struct key_report report = compare_keys(cx, state, given);
+  if (how.strict && !require_same_keys(cx, module, report)) return report;
+  bool grad_enabled = tn_set_grad_enabled(cx, false);
+  const tn_dict *staged = stage_all(cx, state, given, how.assign);
+  if (!how.rehearsal) (how.assign ? assign_staged : copy_staged)(cx, module, staged);
+  tn_set_grad_enabled(cx, grad_enabled);
+  return report;
 }
 
 void tn_module_load_state_dict(tn_context *cx, tn_module *module, tn_dict *state_dict, bool strict,
@@ -120,19 +160,20 @@ void tn_module_load_state_dict(tn_context *cx, tn_module *module, tn_dict *state
   if (unexpected_keys) *unexpected_keys = NULL;
   call_frame frame;
   if (!call_begin(cx, &frame, "module_load_state_dict")) return;
-  bool grad_enabled = tn_set_grad_enabled(cx, false);
-  place_list state = state_of(cx, module);
-  struct key_report report = {0};
-  if (require_handle(cx, state_dict, TN_KIND_DICT, "state_dict") &&
-      claim_read(cx, &state_dict->claim, "state_dict")) {
-    report = compare_keys(cx, state, state_dict);
-    if (!strict || require_same_keys(cx, module, report)) load(cx, state, state_dict, assign);
-  }
-  tn_set_grad_enabled(cx, grad_enabled);
-
+  struct key_report report = load(cx, module, state_dict, (struct loading){strict, assign});
   tn_dict *missing = missing_keys && !failed(cx) ? tn_retain(report.missing) : NULL;
   tn_dict *unexpected = unexpected_keys && !failed(cx) ? tn_retain(report.unexpected) : NULL;
   call_end(cx, &frame, NULL);
   if (missing) *missing_keys = adopt(cx, missing);
   if (unexpected) *unexpected_keys = adopt(cx, unexpected);
 }
+
+static tn_dict *save_module(tn_context *cx, void *module) {
+  return tn_module_state_dict(cx, module);
+}
+
+static void restore_module(tn_context *cx, void *module, tn_dict *state, bool rehearsal) {
+  load(cx, module, state, (struct loading){.strict = true, .rehearsal = rehearsal});
+}
+
+const struct stateful module_state = {save_module, restore_module};

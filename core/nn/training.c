@@ -1,4 +1,6 @@
-/* What a training loop asks of a whole module: its mode, and fresh gradients. */
+/* What a training loop asks of a whole module: its mode, what is frozen, and fresh gradients. */
+#include <tenon/autograd.h>
+
 #include "autograd/zero_grad.h"
 #include "nn/tree.h"
 
@@ -40,5 +42,29 @@ void tn_module_zero_grad(tn_context *cx, tn_module *module, bool set_to_none) {
   if (!call_begin(cx, &frame, "module_zero_grad")) return;
   place_list params = members_in(cx, module, ROLE_PARAMETER, (struct walk){0});
   for (int64_t i = 0; i < params.count; i++) zero_grad(cx, params.at[i].value, set_to_none);
+  call_end(cx, &frame, NULL);
+}
+
+void tn_module_requires_grad_(tn_context *cx, tn_module *module, bool requires_grad) {
+  call_frame frame;
+  if (!call_begin(cx, &frame, "module_requires_grad_")) return;
+  place_list params = members_in(cx, module, ROLE_PARAMETER, (struct walk){0});
+  /* All are checked and claimed first, so that a refusal changes none. */
+  for (int64_t i = 0; i < params.count; i++) {
+    tn_tensor *param = params.at[i].value;
+    if (tn_requires_grad(cx, param) == requires_grad) continue;
+    const char *path = params.at[i].path;
+    if (!claim_tensor_to_write(cx, param, path)) break;
+    if (!is_floating(param->dtype)) {
+      store_error(cx, TN_ERROR_DTYPE, "'%s' is %s, and so cannot require a gradient", path,
+                  DTYPE_TEXT(param));
+    } else if (requires_grad && param->is_inference && !cx->modes.inference) {
+      store_error(cx, TN_ERROR_AUTOGRAD, "'%s' is an inference tensor; clone it", path);
+    } else if (!tn_is_leaf(cx, param)) {
+      store_error(cx, TN_ERROR_AUTOGRAD, "'%s' is no longer a leaf", path);
+    }
+  }
+  for (int64_t i = 0; i < params.count; i++)
+    tn_requires_grad_(cx, params.at[i].value, requires_grad);
   call_end(cx, &frame, NULL);
 }

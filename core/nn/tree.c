@@ -5,8 +5,8 @@
 #include "runtime/handle_set.h"
 #include "runtime/list.h"
 
-/* It lasts for the current call; NULL on failure. */
-static const char *joined(tn_context *cx, const char *prefix, const char *name) {
+const char *joined_path(tn_context *cx, const char *prefix, const char *name) {
+  if (failed(cx)) return NULL;
   size_t size = strlen(prefix) + strlen(name) + 2;
   char *path = call_allocate(cx, (int64_t)size, 1);
   if (path) snprintf(path, size, "%s%s%s", prefix, *prefix ? "." : "", name);
@@ -27,7 +27,7 @@ static void visit(tn_context *cx, struct search *search, tn_module *module, cons
   for (int64_t i = 0; i < module->roles.count && !search->walk.root_only; i++) {
     const struct dict_entry *entry = &module->members->entries.at[i];
     if (module->roles.at[i] != ROLE_CHILD || !entry->value) continue;
-    visit(cx, search, entry->value, joined(cx, path, entry->key), depth + 1);
+    visit(cx, search, entry->value, joined_path(cx, path, entry->key), depth + 1);
   }
 }
 
@@ -46,8 +46,8 @@ static void add_members(tn_context *cx, place_list *places, const struct dict_en
     enum role role = owner->roles.at[i];
     if (!(role & roles) || !entry->value || (seen && !first_sight(cx, seen, entry->value)))
       continue;
-    places->at[places->count++] =
-        (struct place){joined(cx, module->key, entry->key), owner, entry->key, role, entry->value};
+    places->at[places->count++] = (struct place){joined_path(cx, module->key, entry->key), owner,
+                                                 entry->key, role, entry->value};
   }
 }
 
@@ -109,6 +109,10 @@ tn_dict *tn_module_named_buffers(tn_context *cx, tn_module *module, const char *
                (struct walk){prefix, !recurse, !remove_duplicate});
 }
 
+tn_list *tn_module_children(tn_context *cx, tn_module *module) {
+  return listed(cx, "module_children", module, ROLE_CHILD, false);
+}
+
 tn_dict *tn_module_named_children(tn_context *cx, tn_module *module) {
   return named(cx, "module_named_children", module, ROLE_CHILD, (struct walk){"", true});
 }
@@ -120,4 +124,37 @@ tn_dict *tn_module_named_modules(tn_context *cx, tn_module *module, const char *
   require_pointer(cx, prefix, "prefix");
   struct walk walk = {prefix, .duplicates = !remove_duplicate};
   return call_end(cx, &frame, modules_in(cx, module, walk));
+}
+
+tn_list *tn_module_modules(tn_context *cx, tn_module *module) {
+  call_frame frame;
+  if (!call_begin(cx, &frame, "module_modules")) return NULL;
+  const tn_dict *modules = modules_in(cx, module, (struct walk){0});
+  tn_list *list = modules ? list_new(cx, modules->entries.count) : NULL;
+  for (int64_t i = 0; list && i < list->count; i++) list_set(list, i, modules->entries.at[i].value);
+  return call_end(cx, &frame, list);
+}
+
+static void apply(tn_context *cx, tn_module *module, const struct closure *visitor, int depth) {
+  const tn_list *children = require_module_depth(cx, depth) ? tn_module_children(cx, module) : NULL;
+  for (int64_t i = 0; children && i < children->count; i++) {
+    apply(cx, children->items[i], visitor, depth + 1);
+  }
+  if (failed(cx)) return;
+  callback_frame frame;
+  callback_begin(cx, &frame);
+  ((tn_module_visitor)visitor->function)(cx, module, visitor->user);
+  callback_end(cx, &frame, NULL);
+}
+
+void tn_module_apply(tn_context *cx, tn_module *module, tn_module_visitor fn, void *user,
+                     tn_destructor destroy) {
+  call_frame frame;
+  if (!call_begin_owning(cx, &frame, "module_apply", user, destroy)) return;
+  const struct closure *visitor = closure_new(cx, (any_function)fn, user, destroy);
+  if (require_handle(cx, module, TN_KIND_MODULE, "module") &&
+      require_pointer(cx, (void *)fn, "fn")) {
+    apply(cx, module, visitor, 1);
+  }
+  call_end(cx, &frame, NULL);
 }

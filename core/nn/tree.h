@@ -25,6 +25,9 @@ typedef struct {
   int64_t count;
 } place_list;
 
+/* It lasts for the current call; NULL on failure. */
+const char *joined_path(tn_context *cx, const char *prefix, const char *name);
+
 /* The root and its descendants by path, each before its children; NULL on failure. */
 tn_dict *modules_in(tn_context *cx, tn_module *root, struct walk walk);
 

@@ -16,9 +16,8 @@ static bool autograd_allows_write(tn_context *cx, tn_tensor *target) {
         "turn gradients off around it, or use the plain form";
   } else if (is_view(target) && target->viewed_without_grad && tracked(cx, target->base)) {
     problem =
-        "this view was taken with gradients off, or inside a custom function, and cannot be "
-        "changed in "
-        "place with them on; clone it first";
+        "this view was taken with gradients off, inside a custom function or for a module's "
+        "backward hook, and cannot be changed in place with them on; clone it first";
   }
   return problem ? refuse(cx, TN_ERROR_AUTOGRAD, "%s", problem) : !failed(cx);
 }

@@ -53,7 +53,8 @@ void slot_write(closure_slot *slot, struct closure *closure) {
   tn_release(replaced);
 }
 
-tn_hook *add_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag) {
+static tn_hook *link_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag,
+                          bool in_front) {
   tn_hook *added = object_new(cx, &hook_class, sizeof *added);
   if (!added) return NULL;
   added->slot.closure = tn_retain(closure);
@@ -71,20 +72,34 @@ tn_hook *add_hook(tn_context *cx, hook_list *list, struct closure *closure, int6
       tn_release(hook);
     }
   }
+  if (in_front) link = &first;
+  added->next = *link;
   *link = tn_retain(added);
   list->first = first;
   pthread_mutex_unlock(&lock);
   return added;
 }
 
+tn_hook *add_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag) {
+  return link_hook(cx, list, closure, tag, false);
+}
+
+tn_hook *prepend_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag) {
+  return link_hook(cx, list, closure, tag, true);
+}
+
+static bool has_tag(const tn_hook *hook, int64_t tag) {
+  return tag == ANY_TAG || hook->tag == tag;
+}
+
 tn_list *hooks_tagged(tn_context *cx, hook_list *list, int64_t tag) {
   pthread_mutex_lock(&lock);
   int64_t count = 0;
-  for (tn_hook *hook = list->first; hook; hook = hook->next) count += hook->tag == tag;
+  for (tn_hook *hook = list->first; hook; hook = hook->next) count += has_tag(hook, tag);
   tn_list *hooks = list_new(cx, count);
   int64_t filled = 0;
   for (tn_hook *hook = list->first; hooks && hook; hook = hook->next) {
-    if (hook->tag == tag) list_set(hooks, filled++, hook);
+    if (has_tag(hook, tag)) list_set(hooks, filled++, hook);
   }
   pthread_mutex_unlock(&lock);
   return hooks;

@@ -47,6 +47,11 @@ static inline bool has_hooks(hook_list *list) {
 
 tn_hook *add_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag);
 
+/* As add_hook, but before the others. */
+tn_hook *prepend_hook(tn_context *cx, hook_list *list, struct closure *closure, int64_t tag);
+
+enum { ANY_TAG = -1 };
+
 /* The hooks with this tag as they are now, so that running one may add or remove others. */
 tn_list *hooks_tagged(tn_context *cx, hook_list *list, int64_t tag);
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <tenon/profiler.h>
 #include <unistd.h>
 
 #include "runtime/call.h"
@@ -47,9 +48,9 @@ void tn_context_free(tn_context *cx) {
       warn("an error was never read: %s", tn_error_message(cx));
   }
   tn_error_clear(cx);
+  tn_profiler_stop(cx);
   release_owned(cx, 0);
   tn_release(cx->generator);
-  tn_release(cx->profiler);
   tn_release(cx->casts);
   free(cx->owned.at);
   free(cx->claims.at);

@@ -8,7 +8,8 @@
 /* One call of a module. It lives on the stack. */
 struct module_frame {
   struct module_frame *outer;
-  struct tn_module *module;
+  struct tn_module *module;       /* NULL in a frame that only brings a watcher */
+  struct module_watcher *watcher; /* see nn/call.h; usually NULL */
   /* A string such as "blocks.2.qkv: Linear". Finding it takes time, so only anomaly mode and a
    * profiler have it found before something fails; otherwise it is NULL. */
   struct bytes *label;

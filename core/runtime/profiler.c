@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "runtime/call.h"
+#include "runtime/arguments.h"
 #include "runtime/device.h"
 
 const char *const span_kind_names[] = {"op", "backward", "module", "optimizer", "range"};
@@ -42,6 +42,19 @@ void profiler_finish(struct profiler *profiler) {
   spans_close(profiler, 0);
   profiler->duration = nanoseconds() - profiler->origin;
   atomic_store(&profiler->stopped, true);
+}
+
+const struct profiler *finished_profile(tn_context *cx, const void *handle) {
+  if (!require_handle(cx, handle, TN_KIND_PROFILER, "profiler")) return NULL;
+  const struct profiler *profiler = handle;
+  if (profiler->stopped) return profiler;
+  return fail(cx, TN_ERROR_STATE, "the profiler is still running; call tn_profiler_stop first");
+}
+
+const char *timing_caveat(const struct profiler *profiler) {
+  return profiler->synchronizes
+             ? "Each kernel was waited for, so times include the device's and nothing overlapped."
+             : "Kernels were not waited for, so times are the host's and not the device's.";
 }
 
 /* A row's key is a letter for its kind, the shapes, a bar, which no shape has, and the name. */

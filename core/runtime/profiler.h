@@ -44,7 +44,7 @@ struct profiler {
   bool record_shapes, synchronizes;
   bool met_stream; /* a kernel ran on a device that works asynchronously */
   int64_t max_spans, dropped_spans;
-  int64_t lost_ranges; /* those that were pushed when there was no memory to mark them */
+  int64_t lost_ranges; /* those whose push failed, and whose pop must close nothing */
   int64_t origin, duration;
   struct meter *meter;
   tn_dict *rows;
@@ -61,6 +61,12 @@ struct profiler *profiler_new(tn_context *cx);
 
 /* Closes every span and stops the clock. */
 void profiler_finish(struct profiler *profiler);
+
+/* Checks that the application's handle is a profiler that has stopped; NULL on failure. */
+const struct profiler *finished_profile(tn_context *cx, const void *handle);
+
+/* What the reader of a profile that met a stream has to know about its times. */
+const char *timing_caveat(const struct profiler *profiler);
 
 /* Opens a span in the context's profiler, and says whether it could. */
 bool span_open(tn_context *cx, enum span_kind kind, const char *name, const char *shapes);

@@ -29,6 +29,14 @@ set_property(SOURCE optim_trajectories.cpp PROPERTY COMPILE_DEFINITIONS
 # Nor does a GPU plugin export its layout arithmetic, which needs no GPU.
 target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/gpu/blas.c)
 
+# Modules are printed as PyTorch printed them, summaries are checked on the benchmark's workloads,
+# and a trace is read back.
+set_property(SOURCE module_trees.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_MODULE_TEXT="${CMAKE_CURRENT_SOURCE_DIR}/recording/module_text.txt")
+target_sources(tenon-unit-tests PRIVATE ../benchmarks/workloads.c)
+target_link_libraries(tenon-unit-tests PRIVATE Library::jansson)
+add_dependencies(tenon-unit-tests tenon-gpusim)
+
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 

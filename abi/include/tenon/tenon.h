@@ -8,6 +8,7 @@
 #include <tenon/clip_grad.h>
 #include <tenon/containers.h>
 #include <tenon/context.h>
+#include <tenon/debug.h>
 #include <tenon/device.h>
 #include <tenon/early_stopping.h>
 #include <tenon/function.h>
@@ -20,10 +21,12 @@
 #include <tenon/memory.h>
 #include <tenon/module.h>
 #include <tenon/module_containers.h>
+#include <tenon/module_hooks.h>
 #include <tenon/op_modes.h>
 #include <tenon/ops.h>
 #include <tenon/optim.h>
 #include <tenon/print.h>
+#include <tenon/profiler.h>
 #include <tenon/random.h>
 #include <tenon/shape_modes.h>
 #include <tenon/state.h>
