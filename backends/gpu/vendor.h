@@ -44,6 +44,8 @@ extern const char gpu_files_digest[];
 typedef struct gpu_image {
   void *data;
   size_t bytes;
+  char *log; /* in place of `data` if the compiler refuses the source: all that it said, from malloc
+              */
 } gpu_image;
 
 typedef struct gpu_call gpu_call;

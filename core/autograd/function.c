@@ -1,6 +1,4 @@
 /* Custom functions: the application's forward and backward as one node. */
-#include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tenon/function.h>
@@ -8,8 +6,7 @@
 #include "autograd/computation.h"
 #include "autograd/views.h"
 #include "ops/op.h"
-
-enum { LONGEST_NAME = 255 };
+#include "runtime/names.h"
 
 enum phase { IDLE, FORWARD = 1, BACKWARD = 2 };
 
@@ -39,28 +36,6 @@ static void dispose_function(void *object, struct graveyard *dead) {
 }
 
 static const struct object_class function_class = {TN_KIND_FUNCTION, dispose_function};
-
-static int compare_names(const void *a, const void *b) {
-  return strcmp(a, b);
-}
-
-/* Nodes and faults point to their op's name, and so it must never die. */
-static const char *lasting_name(tn_context *cx, const char *name) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static void *names;
-  if (!require_pointer(cx, name, "name")) return NULL;
-  if (strnlen(name, LONGEST_NAME + 1) > LONGEST_NAME) {
-    return fail(cx, TN_ERROR_ARGUMENT, "the name is longer than %d bytes", LONGEST_NAME);
-  }
-  char *copy = heap_format(cx, "%s", name);
-  if (!copy) return NULL;
-  pthread_mutex_lock(&lock);
-  char **found = (char **)tsearch(copy, &names, compare_names);
-  const char *lasting = found ? *found : NULL;
-  pthread_mutex_unlock(&lock);
-  if (lasting != copy) free(copy);
-  return lasting ? lasting : fail(cx, TN_ERROR_MEMORY, "out of host memory for the name");
-}
 
 static tn_list *run_step(tn_context *cx, tn_function *function, enum phase phase,
                          tn_function_step step, tensor_list tensors, void *user) {

@@ -103,6 +103,7 @@ static void gather(tn_context *cx, const tn_tensor *tensor, int64_t first, int64
 /* The chunk where it lies, or in memory that lasts until the innermost scope closes. */
 static const char *chunk_of(tn_context *cx, tn_tensor *tensor, int64_t chunk, int64_t bytes) {
   if (is_host(tensor->device) && tensor->is_contiguous) {
+    if (!storage_prepare(cx, tensor->storage, false)) return NULL;
     return (const char *)data_of(tensor) + chunk * CHUNK_BYTES;
   }
   if (tensor->is_contiguous) {

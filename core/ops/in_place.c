@@ -53,7 +53,10 @@ static void overwrite_backward(tn_context *cx, const grad_call *call) {
   call->input_grads[1] = call->output_grads[0];
 }
 
+void record_overwrite(tn_context *cx, tn_tensor *target, tn_tensor *source) {
+  if (!failed(cx)) record(cx, target, &(derivative){overwrite_backward, TENSORS(target, source)});
+}
+
 void overwrite(tn_context *cx, tn_tensor *target, tn_tensor *source) {
-  record(cx, tensor_copy(cx, target, source),
-         &(derivative){overwrite_backward, TENSORS(target, source)});
+  record_overwrite(cx, tensor_copy(cx, target, source), source);
 }

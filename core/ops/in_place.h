@@ -17,4 +17,7 @@ void write_result(tn_context *cx, tn_tensor *target, tn_tensor *result);
 /* Copies a tensor or scalar that broadcasts to the target into it, and records that. */
 void overwrite(tn_context *cx, tn_tensor *target, tn_tensor *source);
 
+/* The recording alone, for a copy that has been made. */
+void record_overwrite(tn_context *cx, tn_tensor *target, tn_tensor *source);
+
 #endif

@@ -1,16 +1,18 @@
-/* The cache of memory blocks that each device has.
+/* The caches of memory blocks: one for each device, and one for each plugin's pinned memory.
  *
  * Sizes are rounded up to one of eight steps between powers of two, and a freed block waits in its
  * size's bin. A training step asks for the same sizes every time, so after the first it takes
- * nothing from the device. All work on a device is ordered by its one stream, so a block can be
- * reused as soon as it is freed. */
+ * nothing from the device.
+ *
+ * A freed block remembers which streams have used it, so whoever writes it next comes after them.
+ * To keep streams from holding each other up, a block that needs no wait is chosen if possible. */
 #ifndef TENON_RUNTIME_ALLOCATOR_H
 #define TENON_RUNTIME_ALLOCATOR_H
 
 #include <pthread.h>
 #include <tenon/context.h>
 
-struct device;
+#include "runtime/usage.h"
 
 struct block {
   void *data;
@@ -18,11 +20,15 @@ struct block {
   int bin;
   struct block *next;  /* in its bin; while the block is in use, its holder's to use */
   struct meter *meter; /* while it is in use, that of the profiler which saw it taken, or NULL */
+  struct allocator *allocator;
+  struct usage usage;
 };
 
 enum { BIN_COUNT = 8 * 54 }; /* enough for 2^60 bytes */
 
 struct allocator {
+  struct device *device; /* for pinned memory, the plugin's first */
+  bool is_pinned;
   pthread_mutex_t lock;
   struct block *bins[BIN_COUNT];
   int64_t live, peak, reserved; /* bytes */
@@ -31,14 +37,14 @@ struct allocator {
   int64_t device_allocations;
 };
 
-void allocator_init(struct allocator *allocator);
+void allocator_init(struct allocator *allocator, struct device *device, bool is_pinned);
 
 /* A block of at least `bytes`, which is above 0; NULL on failure. */
-struct block *allocate_block(tn_context *cx, struct device *device, int64_t bytes);
+struct block *allocate_block(tn_context *cx, struct allocator *allocator, int64_t bytes);
 
-void free_block(struct device *device, struct block *block);
+void free_block(struct block *block);
 
 /* Returns every cached block to the device. */
-void empty_cache(struct device *device);
+void empty_cache(struct allocator *allocator);
 
 #endif

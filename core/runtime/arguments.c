@@ -10,6 +10,17 @@ bool wrong_handle(tn_context *cx, const void *handle, tn_kind kind, const char *
                 kind_phrase(handle ? kind_of(handle) : TN_KIND_NONE));
 }
 
+bool accept_despite_error(tn_context *cx, const char *call, const void *handle, tn_kind kind,
+                          const char *name) {
+  if (cx && !in_forked_child && handle && kind_of(handle) == kind) return true;
+  call_frame frame;
+  if (call_begin(cx, &frame, call)) {
+    wrong_handle(cx, handle, kind, name);
+    call_end(cx, &frame, NULL);
+  }
+  return false;
+}
+
 bool require_list(tn_context *cx, const void *items, int64_t count, const char *name) {
   if (count < 0) {
     return refuse(cx, TN_ERROR_ARGUMENT, "%s cannot have a count of %" PRId64, name, count);

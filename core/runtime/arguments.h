@@ -14,6 +14,11 @@ static inline bool require_handle(tn_context *cx, const void *handle, tn_kind ki
   return false;
 }
 
+/* The whole check of a function that works while the context holds an error, and so begins no call.
+ */
+bool accept_despite_error(tn_context *cx, const char *call, const void *handle, tn_kind kind,
+                          const char *name);
+
 static inline bool require_pointer(tn_context *cx, const void *pointer, const char *name) {
   return pointer ? !failed(cx) : refuse(cx, TN_ERROR_ARGUMENT, "%s is NULL", name);
 }

@@ -117,8 +117,7 @@ void dispose_hooks(hook_list *list, struct graveyard *dead) {
 }
 
 void tn_hook_remove(tn_context *cx, tn_hook *hook) {
-  call_frame frame;
-  if (!call_begin(cx, &frame, "hook_remove")) return;
-  if (require_handle(cx, hook, TN_KIND_HOOK, "hook")) slot_write(&hook->slot, NULL);
-  call_end(cx, &frame, NULL);
+  if (accept_despite_error(cx, "hook_remove", hook, TN_KIND_HOOK, "hook")) {
+    slot_write(&hook->slot, NULL);
+  }
 }

@@ -21,15 +21,18 @@ struct autocast {
   bool cache_enabled;
 };
 
+enum { MOST_STREAM_DEVICES = 64 };
+
 /* The settings that a callback cannot leave changed. */
 struct modes {
   bool grad_enabled;
   bool inference;
   bool detect_anomaly;
   struct autocast autocast;
-  uint64_t launch_flags;         /* TN_LAUNCH_ bits */
-  struct device *default_device; /* NULL stands for `cpu`, which need not be loaded yet */
-  struct checkpoint *checkpoint; /* the innermost checkpointed computation that is running */
+  uint64_t launch_flags;                /* TN_LAUNCH_ bits */
+  struct device *default_device;        /* NULL stands for `cpu`, which need not be loaded yet */
+  struct checkpoint *checkpoint;        /* the innermost checkpointed computation that is running */
+  uint8_t streams[MOST_STREAM_DEVICES]; /* the index of the current one, by device.stream_mode */
 };
 
 /* Where the context is among nested calls. */
@@ -70,7 +73,7 @@ struct tn_context {
       *profiler;         /* NULL unless one is running; a saved copy of the modes may outlive it */
   struct tn_dict *casts; /* what autocast has made of weights; NULL if nothing */
   uint64_t next_storage_id;
-  int64_t launches, compositions;
+  int64_t launches, compositions, synchronizations;
 };
 
 /* True in the child of a fork, which has lost the threads and locks that the library relies on. */

@@ -68,31 +68,19 @@ struct device *find_device(tn_context *cx, const char *name) {
   return gpu ? gpu : cpu_device(cx);
 }
 
-void synchronize(tn_context *cx, struct device *device) {
-  if (!device->stream) return;
-  char message[TN_MESSAGE_CAPACITY] = "";
-  tn_status status =
-      device->plugin->table.stream_synchronize(device->index, device->stream, message);
-  if (slot_succeeded(cx, device, status, message))
-    raise_fault(cx, device, fault_record(cx, device));
+static void after_waiting(tn_context *cx, struct device *device, tn_status status, char *message) {
+  cx->synchronizations++;
+  if (slot_succeeded(cx, device, status, message)) raise_faults(cx);
 }
 
-void transfer(tn_context *cx, struct device *target_device, void *target,
-              struct device *source_device, const void *source, int64_t bytes) {
-  if (failed(cx) || bytes == 0) return;
-  if (target_device && is_host(target_device)) target_device = NULL;
-  if (source_device && is_host(source_device)) source_device = NULL;
-  struct device *mover = target_device ? target_device : source_device;
-  if (!mover) {
-    memcpy(target, source, (size_t)bytes);
-    return;
-  }
-  if (source_device && source_device != mover) synchronize(cx, source_device);
+void synchronize(tn_context *cx, struct device *device) {
   char message[TN_MESSAGE_CAPACITY] = "";
-  tn_status status = mover->plugin->table.copy(
-      mover->stream, target_device ? target_device->index : TN_HOST, target,
-      source_device ? source_device->index : TN_HOST, source, (uint64_t)bytes, message);
-  if (slot_succeeded(cx, mover, status, message)) synchronize(cx, mover);
+  if (device->stream) after_waiting(cx, device, drain_device(device, message), message);
+}
+
+void synchronize_stream(tn_context *cx, struct stream *stream) {
+  char message[TN_MESSAGE_CAPACITY] = "";
+  if (stream) after_waiting(cx, stream->device, drain_stream(stream, message), message);
 }
 
 void tn_set_default_device(tn_context *cx, const char *device) {

@@ -1,7 +1,8 @@
-/* Naming devices, and moving bytes between them. */
+/* Naming devices, and waiting for them. */
 #ifndef TENON_RUNTIME_DEVICE_H
 #define TENON_RUNTIME_DEVICE_H
 
+#include "runtime/context.h"
 #include "runtime/plugin.h"
 
 /* The device of this name, or for NULL the context's default; NULL on failure. */
@@ -22,12 +23,14 @@ static inline bool has_dtype(const struct device *device, tn_dtype dtype) {
   return (device->info.dtypes >> dtype) & 1;
 }
 
-/* Waits for the device's stream, and raises what this context's kernels found wrong there. */
-void synchronize(tn_context *cx, struct device *device);
+/* The stream that the context's work goes to; NULL on a synchronous device. */
+static inline struct stream *current_stream(const tn_context *cx, const struct device *device) {
+  if (!device->stream || device->stream_mode >= MOST_STREAM_DEVICES) return device->stream;
+  return device->streams[cx->modes.streams[device->stream_mode]];
+}
 
-/* Copies bytes and waits for them. A NULL device is the host. Two devices that are not the host
- * must belong to one plugin. */
-void transfer(tn_context *cx, struct device *target_device, void *target,
-              struct device *source_device, const void *source, int64_t bytes);
+/* Each waits, and raises what this context's kernels have found wrong. A NULL stream is idle. */
+void synchronize(tn_context *cx, struct device *device);
+void synchronize_stream(tn_context *cx, struct stream *stream);
 
 #endif

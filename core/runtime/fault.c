@@ -7,7 +7,7 @@
 
 static tn_fault *new_record(tn_context *cx, const struct device *device) {
   const tn_plugin *table = &device->plugin->table;
-  if (!table->allocate_pinned) return heap_allocate(cx, 1, sizeof(tn_fault));
+  if (!device->stream) return heap_allocate(cx, 1, sizeof(tn_fault));
   void *memory = NULL;
   char message[TN_MESSAGE_CAPACITY] = "";
   tn_status status = table->allocate_pinned(sizeof(tn_fault), &memory, message);
@@ -51,11 +51,23 @@ void raise_fault(tn_context *cx, const struct device *device, tn_fault *record) 
   cx->position.name = current;
 }
 
+void raise_faults(tn_context *cx) {
+  for (int64_t i = 0; i < cx->faults.count && !failed(cx); i++) {
+    struct device_fault entry = cx->faults.at[i];
+    if (__atomic_load_n(&entry.record->code, __ATOMIC_RELAXED) == TN_FAULT_NONE) continue;
+    /* The kernel may be on a stream that was not waited for, and still be filling the record. */
+    char message[TN_MESSAGE_CAPACITY] = "";
+    if (slot_succeeded(cx, entry.device, drain_device(entry.device, message), message)) {
+      raise_fault(cx, entry.device, entry.record);
+    }
+  }
+}
+
 void free_fault_records(tn_context *cx) {
+  for (int64_t i = 0; i < cx->faults.count; i++) synchronize(cx, cx->faults.at[i].device);
   for (int64_t i = 0; i < cx->faults.count; i++) {
     struct device_fault entry = cx->faults.at[i];
-    synchronize(cx, entry.device);
-    if (entry.device->plugin->table.allocate_pinned) {
+    if (entry.device->stream) {
       entry.device->plugin->table.free_pinned(entry.record, sizeof(tn_fault));
     } else {
       free(entry.record);

@@ -11,6 +11,9 @@ tn_fault *fault_record(tn_context *cx, struct device *device);
  * must have passed every kernel of this context. */
 void raise_fault(tn_context *cx, const struct device *device, tn_fault *record);
 
+/* Raises a fault that any of the context's records holds by now. Call it after a wait. */
+void raise_faults(tn_context *cx);
+
 /* Waits for each device that the context has used, and frees its records. */
 void free_fault_records(tn_context *cx);
 

@@ -10,6 +10,7 @@ struct running_kernel {
   tn_launch seen;
   tn_context *cx;
   struct device *device;
+  struct stream *stream;
   struct block *scratch;
 };
 
@@ -32,8 +33,10 @@ static bool is_empty(const tn_operand *operand) {
   return false;
 }
 
-/* The device of the operands; NULL if there is nothing to do, or on failure. */
-static struct device *common_device(tn_context *cx, const kernel_spec *spec, const void *args) {
+/* The device of the operands; NULL if there is nothing to do, or on failure. Sets `*streamed`
+ * if a stream can use any of them. */
+static struct device *common_device(tn_context *cx, const kernel_spec *spec, const void *args,
+                                    bool *streamed) {
   struct device *device = NULL;
   bool empty = false;
   for (int field = 0; field < spec->operand_count; field++) {
@@ -47,6 +50,7 @@ static struct device *common_device(tn_context *cx, const kernel_spec *spec, con
                     device->name, operand->storage->device->name);
       }
       device = operand->storage->device;
+      *streamed |= operand->storage->usage != NULL;
       empty = empty || is_empty(&operand->seen);
     }
   }
@@ -63,43 +67,75 @@ static void count_writes(const kernel_spec *spec, const void *args) {
   }
 }
 
+/* What to do about each storage that a kernel uses: before it is enqueued, and after. */
+typedef void access_step(tn_context *cx, struct storage_use access, struct mark mark);
+
+static void order_access(tn_context *cx, struct storage_use access, struct mark unused) {
+  (void)unused;
+  storage_prepare(cx, access.storage, access.writes);
+}
+
+static void note_access(tn_context *cx, struct storage_use access, struct mark mark) {
+  (void)cx;
+  if (access.storage->usage) note_use(access.storage->usage, mark, access.writes);
+}
+
+static void each_access(tn_context *cx, const kernel_spec *spec, const void *args,
+                        access_step *step, struct mark mark) {
+  for (int field = 0; field < spec->operand_count; field++) {
+    struct operand_span span = operands_at(args, &spec->operands[field]);
+    for (int64_t i = 0; i < span.count; i++) {
+      if (!span.at[i] || !span.at[i]->storage) continue;
+      step(cx, (struct storage_use){span.at[i]->storage, spec->operands[field].written}, mark);
+    }
+  }
+}
+
 static void *lend_scratch(const tn_launch *seen, uint64_t bytes) {
   struct running_kernel *running = (struct running_kernel *)seen;
   int64_t wanted = bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
-  struct block *block = allocate_block(running->cx, running->device, wanted > 0 ? wanted : 1);
+  struct block *block =
+      allocate_block(running->cx, &running->device->allocator, wanted > 0 ? wanted : 1);
   if (!block) return NULL;
+  if (running->stream) order_use(running->cx, &block->usage, running->stream, true);
   block->next = running->scratch;
   running->scratch = block;
   return block->data;
 }
 
+/* On an asynchronous device, sets `*end` to the point after whatever was enqueued. */
 static tn_status run(tn_context *cx, struct device *device, const tn_kernel *kernel,
-                     const void *args) {
-  tn_fault *fault = fault_record(cx, device);
-  if (!fault) return TN_ERROR_MEMORY;
+                     const void *args, struct mark *end) {
+  tn_fault *fault = failed(cx) ? NULL : fault_record(cx, device);
+  if (!fault) return cx->error.code;
+  struct stream *stream = current_stream(cx, device);
   char message[TN_MESSAGE_CAPACITY];
   message[0] = '\0';
   struct running_kernel running = {
       .seen = {.size = sizeof(tn_launch),
                .device = device->index,
-               .stream = device->stream,
+               .stream = stream ? stream->handle : NULL,
                .data = kernel->data,
+               .flags = cx->modes.launch_flags,
                .fault = fault,
                .origin = fault_text(cx->position.name),
                .message = message,
                .scratch = lend_scratch},
       .cx = cx,
       .device = device,
+      .stream = stream,
   };
   tn_status status = kernel->run(&running.seen, args);
+  if (stream) *end = mark_now(stream);
   while (running.scratch) {
     struct block *block = running.scratch;
     running.scratch = block->next;
-    free_block(device, block);
+    if (stream) note_use(&block->usage, *end, true);
+    free_block(block);
   }
   if (status != TN_OK && status != TN_DECLINED) slot_succeeded(cx, device, status, message);
-  if (!device->stream) raise_fault(cx, device, fault);
-  if (device->stream && profiling(cx)) profile_queued_kernel(cx, device);
+  if (!stream) raise_fault(cx, device, fault);
+  if (stream && profiling(cx)) profile_queued_kernel(cx, device);
   return status;
 }
 
@@ -111,11 +147,19 @@ bool offers(tn_context *cx, const struct device *device, kernel_id id, tn_dtype 
 
 bool launch(tn_context *cx, kernel_id id, const void *args) {
   const kernel_spec *spec = &kernel_table[id];
-  struct device *device = failed(cx) ? NULL : common_device(cx, spec, args);
+  bool streamed = false;
+  struct device *device = failed(cx) ? NULL : common_device(cx, spec, args, &streamed);
   if (!device) return failed(cx);
 
   const tn_kernel *kernel = device->plugin->kernels[id];
-  if (kernel && run(cx, device, kernel, args) != TN_DECLINED) {
+  tn_status status = TN_DECLINED;
+  if (kernel) {
+    struct mark end = {NULL};
+    if (streamed) each_access(cx, spec, args, order_access, end);
+    status = run(cx, device, kernel, args, &end);
+    if (end.stream) each_access(cx, spec, args, note_access, end);
+  }
+  if (status != TN_DECLINED) {
     count_writes(spec, args);
     cx->launches++;
     return true;
@@ -126,6 +170,49 @@ bool launch(tn_context *cx, kernel_id id, const void *args) {
   }
   cx->compositions++;
   return failed(cx);
+}
+
+void launch_program(tn_context *cx, struct device *device, const tn_kernel *kernel,
+                    const tn_program_args *args, const struct storage_use *accesses,
+                    int64_t count) {
+  struct mark end = {NULL};
+  for (int64_t i = 0; i < count; i++) order_access(cx, accesses[i], end);
+  tn_status status = run(cx, device, kernel, args, &end);
+  for (int64_t i = 0; i < count; i++) {
+    if (end.stream) note_access(cx, accesses[i], end);
+    if (accesses[i].writes && status == TN_OK) accesses[i].storage->version++;
+  }
+  if (status == TN_DECLINED) {
+    store_error(cx, TN_ERROR_BACKEND, "the plugin of %s declined a kernel that it had compiled",
+                device->name);
+  }
+  cx->launches += status == TN_OK;
+}
+
+static bool has_flag(const tn_context *cx, uint64_t flag) {
+  return cx && (cx->modes.launch_flags & flag);
+}
+
+static bool swap_flag(tn_context *cx, uint64_t flag, bool enabled) {
+  bool was = has_flag(cx, flag);
+  if (cx && was != enabled) cx->modes.launch_flags ^= flag;
+  return was;
+}
+
+bool tn_use_deterministic_algorithms(tn_context *cx, bool mode) {
+  return swap_flag(cx, TN_LAUNCH_DETERMINISTIC, mode);
+}
+
+bool tn_are_deterministic_algorithms_enabled(tn_context *cx) {
+  return has_flag(cx, TN_LAUNCH_DETERMINISTIC);
+}
+
+bool tn_set_allow_tf32(tn_context *cx, bool allow_tf32) {
+  return swap_flag(cx, TN_LAUNCH_ALLOW_TF32, allow_tf32);
+}
+
+bool tn_is_tf32_allowed(tn_context *cx) {
+  return has_flag(cx, TN_LAUNCH_ALLOW_TF32);
 }
 
 int64_t tn_kernel_launches(tn_context *cx) {

@@ -28,4 +28,14 @@ bool offers(tn_context *cx, const struct device *device, kernel_id id, tn_dtype 
  * or has declined, or an operand is empty. So after an error it returns true. */
 bool launch(tn_context *cx, kernel_id id, const void *args);
 
+/* A storage that a kernel reads, or writes. */
+struct storage_use {
+  struct storage *storage;
+  bool writes;
+};
+
+/* As `launch`, for a kernel that the table does not describe. */
+void launch_program(tn_context *cx, struct device *device, const tn_kernel *kernel,
+                    const tn_program_args *args, const struct storage_use *accesses, int64_t count);
+
 #endif

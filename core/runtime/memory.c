@@ -59,12 +59,15 @@ void tn_set_memory_limit(tn_context *cx, const char *device, int64_t bytes) {
     pthread_mutex_lock(&found->allocator.lock);
     found->allocator.limit = bytes == -1 ? INT64_MAX : bytes;
     pthread_mutex_unlock(&found->allocator.lock);
-    empty_cache(found); /* a cached block would be handed out without regard to the limit */
+    empty_cache(
+        &found->allocator); /* a cached block would be handed out without regard to the limit */
   }
   call_end(cx, &frame, NULL);
 }
 
 void tn_empty_cache(tn_context *cx, const char *device) {
   struct device *found = device_for(cx, "empty_cache", device);
-  if (found) empty_cache(found);
+  if (!found) return;
+  empty_cache(&found->allocator);
+  empty_cache(&found->plugin->pinned);
 }

@@ -83,12 +83,23 @@ void plugin_open(struct plugin *plugin) {
   }
 }
 
+#define SLOT(name) {#name, table->name != NULL}
+
 static const char *missing_slot(const tn_plugin *table) {
   if (!table->describe_device) return "describe_device";
   if (!table->allocate) return "allocate";
   if (!table->free) return "free";
-  if (table->allocate_pinned && !table->free_pinned) return "free_pinned";
-  if (table->stream_create && !table->stream_synchronize) return "stream_synchronize";
+  if (!table->stream_create) return NULL;
+  const struct {
+    const char *name;
+    bool is_present;
+  } slots[] = {SLOT(allocate_pinned),    SLOT(free_pinned),       SLOT(stream_destroy),
+               SLOT(stream_synchronize), SLOT(stream_wait),       SLOT(stream_native),
+               SLOT(event_create),       SLOT(event_destroy),     SLOT(event_record),
+               SLOT(event_query),        SLOT(event_synchronize), SLOT(event_elapsed)};
+  for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {
+    if (!slots[i].is_present) return slots[i].name;
+  }
   return NULL;
 }
 
@@ -105,7 +116,7 @@ static bool start_device(struct plugin *plugin, int64_t index) {
   const tn_plugin *table = &plugin->table;
   struct device *device = &plugin->devices[index];
   *device = (struct device){plugin, index, .info = {.size = sizeof device->info}};
-  allocator_init(&device->allocator);
+  allocator_init(&device->allocator, device, false);
   if (strcmp(table->kind, "cpu") == 0 && index == 0) {
     snprintf(device->name, sizeof device->name, "cpu");
   } else {
@@ -114,7 +125,7 @@ static bool start_device(struct plugin *plugin, int64_t index) {
 
   char message[TN_MESSAGE_CAPACITY] = "";
   if (table->describe_device(index, &device->info, message) != TN_OK ||
-      (table->stream_create && table->stream_create(index, &device->stream, message) != TN_OK)) {
+      (table->stream_create && start_streams(device, message) != TN_OK)) {
     plugin_refuse(plugin, "%s: %s", device->name, reason_in(message));
   } else if (!table->copy &&
              (table->stream_create || !(device->info.flags & TN_DEVICE_HOST_MEMORY))) {
@@ -146,6 +157,7 @@ void plugin_start(struct plugin *plugin) {
   for (int64_t index = 0; index < count; index++) {
     if (!start_device(plugin, index)) return;
   }
+  allocator_init(&plugin->pinned, &plugin->devices[0], true);
   index_kernels(plugin);
   plugin->device_count = count;
   plugin->state = PLUGIN_READY;

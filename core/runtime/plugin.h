@@ -6,6 +6,7 @@
 
 #include "runtime/allocator.h"
 #include "runtime/kernel_table.h"
+#include "runtime/stream.h"
 
 enum { LONGEST_KIND = 31 };
 
@@ -15,8 +16,10 @@ struct device {
   int64_t index;
   char name[LONGEST_KIND + 24];
   tn_device_info info;
-  void *stream; /* shared by every context; NULL on a synchronous device */
+  struct stream *stream; /* the default one; NULL on a synchronous device */
   struct allocator allocator;
+  int stream_mode;                      /* its place in modes.streams, if it is that low */
+  struct stream *streams[MOST_STREAMS]; /* by index; NULL until made, and then never changed */
 };
 
 enum plugin_state { PLUGIN_FOUND, PLUGIN_OPEN, PLUGIN_READY, PLUGIN_REFUSED };
@@ -31,6 +34,7 @@ struct plugin {
   const tn_kernel *kernels[KERNEL_COUNT];
   struct device *devices;
   int64_t device_count;
+  struct allocator pinned; /* if its devices are asynchronous */
 };
 
 /* Takes a plugin that was found as far as knowing its kind, or refuses it. */

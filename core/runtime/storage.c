@@ -19,7 +19,12 @@ static void leave_claim_home(struct storage *home) {
 
 static void dispose_storage(void *object, struct graveyard *dead) {
   struct storage *storage = object;
-  if (storage->block) free_block(storage->device, storage->block);
+  if (storage->usage && storage->exposed) end_foreign_use(storage->usage);
+  if (storage->block) {
+    free_block(storage->block);
+  } else if (storage->usage) {
+    outwait_usage(storage->usage);
+  }
   release_into(dead, storage->owner);
   if (storage->claim_home && storage->claim_home != storage) leave_claim_home(storage->claim_home);
   leave_claim_home(storage);
@@ -27,8 +32,9 @@ static void dispose_storage(void *object, struct graveyard *dead) {
 
 static const struct object_class storage_class = {TN_KIND_STORAGE, dispose_storage};
 
-static struct storage *bare_storage(tn_context *cx, struct device *device, int64_t bytes) {
-  struct storage *storage = object_new(cx, &storage_class, sizeof *storage);
+static struct storage *bare_storage(tn_context *cx, struct device *device, int64_t bytes,
+                                    size_t struct_bytes) {
+  struct storage *storage = object_new(cx, &storage_class, struct_bytes);
   if (!storage) return NULL;
   storage->device = device;
   storage->bytes = bytes;
@@ -38,23 +44,56 @@ static struct storage *bare_storage(tn_context *cx, struct device *device, int64
   return storage;
 }
 
-struct storage *storage_new(tn_context *cx, struct device *device, int64_t bytes) {
-  struct storage *storage = bare_storage(cx, device, bytes);
-  if (!storage || bytes == 0) return storage;
-  storage->block = allocate_block(cx, device, bytes);
+static struct storage *with_block(tn_context *cx, struct storage *storage,
+                                  struct allocator *allocator) {
+  if (!storage || storage->bytes == 0) return storage;
+  storage->block = allocate_block(cx, allocator, storage->bytes);
   if (!storage->block) return NULL;
   storage->data = storage->block->data;
+  if (allocator->device->stream) storage->usage = &storage->block->usage;
   return storage;
 }
 
+struct storage *storage_new(tn_context *cx, struct device *device, int64_t bytes) {
+  return with_block(cx, bare_storage(cx, device, bytes, sizeof(struct storage)),
+                    &device->allocator);
+}
+
+struct storage *storage_new_pinned(tn_context *cx, struct plugin *plugin, int64_t bytes) {
+  /* Even an empty one has a block, by which it is known to be pinned. */
+  return with_block(cx,
+                    bare_storage(cx, cpu_device(cx), bytes > 0 ? bytes : 1, sizeof(struct storage)),
+                    &plugin->pinned);
+}
+
+struct wrapping {
+  struct storage storage;
+  struct usage usage;
+};
+
 struct storage *storage_wrap(tn_context *cx, struct device *device, void *data, int64_t bytes,
                              struct closure *owner) {
-  struct storage *storage = bare_storage(cx, device, bytes);
+  struct storage *storage = bare_storage(cx, device, bytes, sizeof(struct wrapping));
   if (!storage) return NULL;
   storage->data = data;
   storage->owner = tn_retain(owner);
+  if (device->stream) storage->usage = &((struct wrapping *)storage)->usage;
+  return storage_expose(cx, storage) ? storage : NULL;
+}
+
+bool storage_prepare(tn_context *cx, struct storage *storage, bool to_write) {
+  if (storage->usage && !failed(cx)) {
+    order_use(cx, storage->usage, current_stream(cx, storage->device), to_write);
+  }
+  return !failed(cx);
+}
+
+bool storage_expose(tn_context *cx, struct storage *storage) {
+  if (!storage_prepare(cx, storage, true)) return false;
   storage->exposed = true;
-  return storage;
+  struct stream *stream = current_stream(cx, storage->device);
+  if (stream && storage->usage) begin_foreign_use(storage->usage, mark_now(stream));
+  return true;
 }
 
 void storage_succeed(struct storage *storage, struct storage *predecessor) {

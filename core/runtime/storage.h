@@ -13,6 +13,7 @@ struct storage {
   int64_t bytes;
   struct block *block;   /* if the memory is the allocator's */
   struct closure *owner; /* if it is the application's */
+  struct usage *usage;   /* NULL unless a stream can use the memory */
   uint64_t id;
   uint64_t version;    /* counts the kernels and copies that have written it */
   atomic_bool exposed; /* the application has a pointer to it, so it may change unseen */
@@ -28,7 +29,16 @@ struct storage {
 
 struct storage *storage_new(tn_context *cx, struct device *device, int64_t bytes);
 
-/* Wraps the application's memory, and keeps `owner` for as long as it does. */
+/* Host memory that is pinned for a plugin whose devices are asynchronous. */
+struct storage *storage_new_pinned(tn_context *cx, struct plugin *plugin, int64_t bytes);
+
+/* The plugin that the memory is pinned for, or NULL. */
+static inline struct plugin *pinned_for(const struct storage *storage) {
+  const struct allocator *home = storage->block ? storage->block->allocator : NULL;
+  return home && home->is_pinned ? home->device->plugin : NULL;
+}
+
+/* Wraps the application's memory, and keeps `owner` until no tensor and no stream uses it. */
 struct storage *storage_wrap(tn_context *cx, struct device *device, void *data, int64_t bytes,
                              struct closure *owner);
 
@@ -36,6 +46,13 @@ static inline bool require_writable(tn_context *cx, const struct storage *storag
   return !storage->read_only ||
          refuse(cx, TN_ERROR_STATE, "the tensor's memory was lent as read-only; clone it first");
 }
+
+/* Comes before the host, or else the current stream, touches the memory other than by a launch or
+ * a transfer. It puts that after the earlier uses that conflict, and says whether it could. */
+bool storage_prepare(tn_context *cx, struct storage *storage, bool to_write);
+
+/* Hands the memory to foreign code, on the host or on the current stream; false on failure. */
+bool storage_expose(tn_context *cx, struct storage *storage);
 
 /* Makes a storage that nobody else has seen use the claim word of `predecessor`. */
 void storage_succeed(struct storage *storage, struct storage *predecessor);

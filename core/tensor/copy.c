@@ -1,40 +1,71 @@
 #include "tensor/copy.h"
 
+#include "runtime/transfer.h"
 #include "tensor/elementwise.h"
 #include "tensor/layout.h"
 
-/* A dense tensor's bytes, on another device. */
-static tn_tensor *carried(tn_context *cx, tn_tensor *source, struct device *device) {
-  if (failed(cx) || source->device == device) return source;
-  bool direct =
-      is_host(device) || is_host(source->device) || device->plugin == source->device->plugin;
-  if (!direct) source = carried(cx, source, cpu_device(cx));
+static bool is_laid_out_as(const tn_tensor *source, const tn_tensor *target) {
+  return source->dtype == target->dtype && same_ints(shape_of(source), shape_of(target)) &&
+         has_strides(source, target->strides);
+}
+
+/* Copies the bytes of a dense tensor into one on another device that is laid out alike. */
+static tn_tensor *carry(tn_context *cx, tn_tensor *target, tn_tensor *source, bool non_blocking) {
   if (failed(cx)) return NULL;
-  tn_tensor *arrived =
-      tensor_new_strided(cx, device, source->dtype, shape_of(source), strides_of(source));
-  if (!arrived) return NULL;
-  transfer(cx, device, data_of(arrived), source->device, data_of(source), arrived->storage->bytes);
-  return arrived;
+  if (!is_host(target->device) && !is_host(source->device) &&
+      target->device->plugin != source->device->plugin) {
+    source = carry(
+        cx,
+        tensor_new_strided(cx, cpu_device(cx), source->dtype, shape_of(source), strides_of(source)),
+        source, false);
+    if (!source) return NULL;
+  }
+  (non_blocking ? transfer_non_blocking : transfer)(cx, target->storage, data_of(target),
+                                                    source->storage, data_of(source),
+                                                    source->numel * tn_dtype_size(source->dtype));
+  return failed(cx) ? NULL : target;
 }
 
 /* A dense copy on another device, of the source's dtype if that device has it and else of `dtype`.
  */
-static tn_tensor *moved(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype) {
+static tn_tensor *moved(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype,
+                        bool non_blocking) {
   if (has_dtype(device, source->dtype)) dtype = source->dtype;
   if (dtype != source->dtype || !is_dense(source)) {
     source = tensor_copy(cx, tensor_new_like(cx, source, dtype), source);
   }
-  return carried(cx, source, device);
+  if (failed(cx)) return NULL;
+  return carry(cx, tensor_new_strided(cx, device, dtype, shape_of(source), strides_of(source)),
+               source, non_blocking);
 }
 
-tn_tensor *tensor_copy(tn_context *cx, tn_tensor *target, tn_tensor *source) {
+static tn_tensor *copy(tn_context *cx, tn_tensor *target, tn_tensor *source, bool non_blocking) {
   if (failed(cx)) return NULL;
   if (!is_scalar(source) && source->device != target->device) {
-    source = moved(cx, source, target->device, target->dtype);
+    bool dense = is_dense(target);
+    /* Converting on the host would have to wait for the values, so the device does it. */
+    if (dense && non_blocking && pinned_for(target->storage) == source->device->plugin &&
+        has_dtype(source->device, target->dtype) && !is_laid_out_as(source, target)) {
+      source = tensor_copy(cx,
+                           tensor_new_strided(cx, source->device, target->dtype, shape_of(target),
+                                              strides_of(target)),
+                           source);
+      if (!source) return NULL;
+    }
+    if (dense && is_laid_out_as(source, target)) return carry(cx, target, source, non_blocking);
+    source = moved(cx, source, target->device, target->dtype, non_blocking);
   }
   if (failed(cx)) return NULL;
   tn_dtype dtype = is_scalar(source) ? target->dtype : source->dtype;
   return elementwise_into(cx, target, KERNEL_COPY, dtype, TENSORS(source));
+}
+
+tn_tensor *tensor_copy(tn_context *cx, tn_tensor *target, tn_tensor *source) {
+  return copy(cx, target, source, false);
+}
+
+tn_tensor *tensor_copy_non_blocking(tn_context *cx, tn_tensor *target, tn_tensor *source) {
+  return copy(cx, target, source, true);
 }
 
 tn_tensor *tensor_fill(tn_context *cx, tn_tensor *target, double value) {
@@ -42,18 +73,38 @@ tn_tensor *tensor_fill(tn_context *cx, tn_tensor *target, double value) {
   return tensor_copy(cx, target, &number);
 }
 
-tn_tensor *tensor_clone(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype,
-                        tn_memory_format format) {
+tn_tensor *tensor_new_pinned(tn_context *cx, struct plugin *plugin, const tn_tensor *like,
+                             tn_dtype dtype, int_list strides) {
+  struct storage *storage = storage_new_pinned(cx, plugin, like->numel * tn_dtype_size(dtype));
+  return storage ? tensor_on_storage(cx, storage, dtype, shape_of(like), strides.at, 0) : NULL;
+}
+
+static tn_tensor *cloned(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype,
+                         tn_memory_format format, bool non_blocking) {
   if (failed(cx)) return NULL;
   dim_array strides = strides_in_format(cx, source, format);
+  if (non_blocking && source->device->stream && device == cpu_device(cx)) {
+    return copy(cx, tensor_new_pinned(cx, source->device->plugin, source, dtype, LIST(strides)),
+                source, true);
+  }
   if (source->device != device) {
-    source = moved(cx, source, device, dtype);
+    source = moved(cx, source, device, dtype, non_blocking);
     if (!source || (source->dtype == dtype && same_ints(strides_of(source), LIST(strides)))) {
       return source;
     }
   }
   return tensor_copy(cx, tensor_new_strided(cx, device, dtype, shape_of(source), LIST(strides)),
                      source);
+}
+
+tn_tensor *tensor_clone(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype,
+                        tn_memory_format format) {
+  return cloned(cx, source, device, dtype, format, false);
+}
+
+tn_tensor *tensor_clone_non_blocking(tn_context *cx, tn_tensor *source, struct device *device,
+                                     tn_dtype dtype, tn_memory_format format) {
+  return cloned(cx, source, device, dtype, format, true);
 }
 
 tn_tensor *tensor_converted(tn_context *cx, tn_tensor *source, struct device *device,

@@ -15,6 +15,17 @@ tn_tensor *tensor_fill(tn_context *cx, tn_tensor *target, double value);
 tn_tensor *tensor_clone(tn_context *cx, tn_tensor *source, struct device *device, tn_dtype dtype,
                         tn_memory_format format);
 
+/* tensor_copy and tensor_clone that do not wait for a copy to pinned memory, where a clone from an
+ * asynchronous device to `cpu` is put. Whatever uses the result waits instead. */
+tn_tensor *tensor_copy_non_blocking(tn_context *cx, tn_tensor *target, tn_tensor *source);
+tn_tensor *tensor_clone_non_blocking(tn_context *cx, tn_tensor *source, struct device *device,
+                                     tn_dtype dtype, tn_memory_format format);
+
+/* A `cpu` tensor with the shape of `like`, dense strides and arbitrary contents, pinned for a
+ * plugin whose devices are asynchronous. */
+tn_tensor *tensor_new_pinned(tn_context *cx, struct plugin *plugin, const tn_tensor *like,
+                             tn_dtype dtype, int_list strides);
+
 /* As tensor_clone, but only if something has to change. Any layout suits TN_PRESERVE_FORMAT. */
 tn_tensor *tensor_converted(tn_context *cx, tn_tensor *source, struct device *device,
                             tn_dtype dtype, tn_memory_format format);

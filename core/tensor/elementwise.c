@@ -67,7 +67,9 @@ static struct input prepare(tn_context *cx, tn_tensor *tensor, kernel_id kernel,
   if (!is_host_number(tensor)) return (struct input){tensor_as(cx, tensor, dtype), {0}, dtype};
 
   element value = tensor->number;
-  if (!is_scalar(tensor)) memcpy(&value, data_of(tensor), (size_t)tn_dtype_size(tensor->dtype));
+  if (!is_scalar(tensor) && storage_prepare(cx, tensor->storage, false)) {
+    memcpy(&value, data_of(tensor), (size_t)tn_dtype_size(tensor->dtype));
+  }
   tn_dtype rounded = takes_wide_numbers(kernel) ? wide_dtype(dtype) : dtype;
   value = convert_element(value, tensor->dtype, rounded);
   if (is_half(rounded)) value = convert_element(value, rounded, TN_FLOAT32);

@@ -1,6 +1,7 @@
 /* Moving values between the application's memory and tensors. */
 #include <math.h>
 
+#include "runtime/transfer.h"
 #include "tensor/checks.h"
 #include "tensor/copy.h"
 #include "tensor/layout.h"
@@ -16,7 +17,7 @@ static tn_tensor *from_data(tn_context *cx, const void *data, tn_dtype dtype, in
   /* Bytes become bools through a conversion, after which each is 0 or 1. */
   tn_tensor *tensor = tensor_new(cx, device, dtype == TN_BOOL ? TN_UINT8 : dtype, shape);
   if (!tensor) return NULL;
-  transfer(cx, device, data_of(tensor), NULL, data, tensor->storage->bytes);
+  transfer(cx, tensor->storage, data_of(tensor), NULL, data, tensor->storage->bytes);
   return tensor_as(cx, tensor, dtype);
 }
 
@@ -66,7 +67,7 @@ static element item(tn_context *cx, tn_tensor *tensor) {
     store_error(cx, TN_ERROR_SHAPE, "the tensor must have one element, but its shape is %s",
                 SHAPE_TEXT(tensor));
   }
-  transfer(cx, NULL, &value, tensor->device, data_of(tensor), tn_dtype_size(tensor->dtype));
+  transfer(cx, NULL, &value, tensor->storage, data_of(tensor), tn_dtype_size(tensor->dtype));
   return value;
 }
 
@@ -98,8 +99,9 @@ int64_t tn_to_data(tn_context *cx, tn_tensor *tensor, tn_dtype dtype, void *data
     dtype = dtype_or(dtype, tensor->dtype);
     struct device *converter = has_dtype(tensor->device, dtype) ? tensor->device : cpu_device(cx);
     tn_tensor *rows = tensor_converted(cx, tensor, converter, dtype, TN_CONTIGUOUS_FORMAT);
-    if (rows)
-      transfer(cx, NULL, data, converter, data_of(rows), rows->numel * tn_dtype_size(dtype));
+    if (rows) {
+      transfer(cx, NULL, data, rows->storage, data_of(rows), rows->numel * tn_dtype_size(dtype));
+    }
   }
   call_end(cx, &frame, NULL);
   return failed(cx) ? 0 : tensor->numel;

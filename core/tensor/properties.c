@@ -97,8 +97,7 @@ void *tn_data_ptr(tn_context *cx, tn_tensor *tensor) {
   call_frame frame;
   if (!call_begin(cx, &frame, "data_ptr")) return NULL;
   void *data = NULL;
-  if (read_tensor(cx, tensor, "tensor")) {
-    tensor->storage->exposed = true;
+  if (read_tensor(cx, tensor, "tensor") && storage_expose(cx, tensor->storage)) {
     data = data_of(tensor);
   }
   call_end(cx, &frame, NULL);

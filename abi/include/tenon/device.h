@@ -27,8 +27,22 @@ TN_API TN_BLOCKS int64_t tn_device_count(tn_context *cx, const char *kind);
 TN_API TN_BLOCKS bool tn_device_has_dtype(tn_context *cx, TN_NULLABLE const char *device,
                                           tn_dtype dtype);
 
-/* Waits for the work that is queued on the device, and fails if a kernel met bad data. */
+/* Waits for every stream of the device, and fails if one of this context's kernels met bad data. */
 TN_API TN_BLOCKS void tn_synchronize(tn_context *cx, TN_NULLABLE const char *device);
+
+/* Sets whether this context's kernels must give the same bits for the same inputs on one device,
+ * even if that is slower, and returns the old mode. It starts off. */
+TN_API bool tn_use_deterministic_algorithms(tn_context *cx, bool mode);
+
+/* Whether kernels must be deterministic. */
+TN_API bool tn_are_deterministic_algorithms_enabled(tn_context *cx);
+
+/* Sets whether this context's float32 matrix products and convolutions may round their inputs to
+ * TF32, and returns the old mode. It starts off. */
+TN_API bool tn_set_allow_tf32(tn_context *cx, bool allow_tf32);
+
+/* Whether TF32 is allowed. */
+TN_API bool tn_is_tf32_allowed(tn_context *cx);
 
 /* Sets how many threads `cpu` computes with, for the whole process. The default is
  * TENON_NUM_THREADS, or else the number of cores that the process may use. */

@@ -63,7 +63,8 @@ TN_API void tn_scope_close(tn_context *cx);
  * scope out or to the caller. While the context holds an error it returns NULL. */
 TN_API TN_NULLABLE tn_handle *tn_scope_close_keep(tn_context *cx, TN_NULLABLE tn_handle *handle);
 
-/* Unregisters a hook, if it still is. Its destructor runs once no call of it is in progress. */
+/* Unregisters a hook, if it still is. Its destructor runs once no call of it is in progress. It
+ * works while the context holds an error. */
 TN_API void tn_hook_remove(tn_context *cx, tn_hook *hook);
 
 #endif

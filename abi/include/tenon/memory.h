@@ -25,7 +25,7 @@ TN_API int64_t tn_memory_device_allocations(tn_context *cx, TN_NULLABLE const ch
 TN_API TN_BLOCKS void tn_set_memory_limit(tn_context *cx, TN_NULLABLE const char *device,
                                           int64_t bytes);
 
-/* Returns the cached blocks to the device. */
+/* Returns the cached blocks to the device, and the cached pinned memory of its plugin. */
 TN_API TN_BLOCKS void tn_empty_cache(tn_context *cx, TN_NULLABLE const char *device);
 
 #endif

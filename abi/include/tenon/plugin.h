@@ -103,6 +103,48 @@ typedef struct tn_kernel {
   uint64_t flags;
 } tn_kernel;
 
+/* Limits of an application's own kernels. */
+enum {
+  TN_MAX_PARAMETERS = 32,
+  TN_LOG_CAPACITY = 16384, /* bytes behind tn_program.log, with the terminator */
+};
+
+/* Bits of tn_parameter.flags. */
+enum {
+  TN_PARAMETER_POINTER = 1,
+  TN_PARAMETER_WRITTEN = 2,  /* a pointer, and not to const */
+  TN_PARAMETER_UNSIGNED = 4, /* an unsigned integer with the size of `dtype` */
+};
+
+/* What an application's kernel takes in one place. It never changes. */
+typedef struct tn_parameter {
+  tn_dtype dtype; /* of the number, or of what is pointed to; TN_DTYPE_DEFAULT for void */
+  int32_t flags;
+} tn_parameter;
+
+/* An application's own kernel, in the language of docs/user-kernels.md. It lasts for the call. */
+typedef struct tn_program {
+  uint64_t size;
+  const char *source;
+  const char *name; /* an identifier, perhaps with template arguments */
+  int64_t block[3]; /* their product is a multiple of 64, and at most 1024 */
+
+  /* The plugin fills in the rest. */
+  char *log;        /* what the compiler said, if it refused the source */
+  tn_kernel kernel; /* takes tn_program_args, and lasts for the process; its name is not read */
+  int64_t parameter_count;
+  tn_parameter parameters[TN_MAX_PARAMETERS];
+} tn_program;
+
+/* One launch of a tn_program. */
+typedef struct tn_program_args {
+  uint64_t size;
+  int64_t grid[3]; /* counts of blocks, each at least 1 */
+  int64_t shared_bytes;
+  /* A word for each parameter, which starts with the bytes of its pointer or number. */
+  const uint64_t *arguments;
+} tn_program_args;
+
 /* Bits of tn_device_info.flags. */
 enum {
   TN_DEVICE_GPU = 1,         /* the name `gpu` may choose it */
@@ -167,7 +209,7 @@ typedef struct tn_plugin {
   tn_status (*get_option)(const char *name, int64_t *value, char *message);
 
   /* The rest is for devices that work asynchronously. A plugin whose kernels and copies are done
-   * when they return leaves all of it NULL. */
+   * when they return leaves all of it NULL. Any other fills in all of it, up to `event_elapsed`. */
 
   /* Host memory that copies without staging, and that kernels on every device can write. */
   tn_status (*allocate_pinned)(uint64_t bytes, void **memory, char *message);
@@ -177,7 +219,7 @@ typedef struct tn_plugin {
   void (*stream_destroy)(int64_t device, void *stream);
   tn_status (*stream_synchronize)(int64_t device, void *stream, char *message);
   /* Holds back what is enqueued later until `event`, of any of this plugin's devices, is reached.
-   */
+   * Recording the event again, or destroying it, does not change what is waited for. */
   tn_status (*stream_wait)(int64_t device, void *stream, void *event, char *message);
   void *(*stream_native)(int64_t device, void *stream); /* the vendor's own handle */
 
@@ -188,6 +230,13 @@ typedef struct tn_plugin {
   tn_status (*event_synchronize)(int64_t device, void *event, char *message);
   tn_status (*event_elapsed)(int64_t device, void *start, void *end, double *seconds,
                              char *message);
+
+  /* Each of these may be NULL. */
+
+  /* Makes a stream of a vendor's own handle, which stays the application's. */
+  tn_status (*stream_wrap)(int64_t device, void *native, void **stream, char *message);
+  /* Compiles an application's kernel. A source that is wrong is TN_ERROR_ARGUMENT. */
+  tn_status (*compile)(int64_t device, tn_program *program, char *message);
 } tn_plugin;
 
 /* The one symbol that a plugin exports. It does no more than keep `host` and return the table. */

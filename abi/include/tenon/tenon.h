@@ -30,6 +30,8 @@
 #include <tenon/random.h>
 #include <tenon/shape_modes.h>
 #include <tenon/state.h>
+#include <tenon/stream.h>
 #include <tenon/tensor.h>
+#include <tenon/user_kernel.h>
 
 #endif

@@ -90,10 +90,12 @@ TN_API TN_BLOCKS int64_t tn_to_data(tn_context *cx, tn_tensor *tensor, tn_dtype 
 
 /* The first element of a `cpu` tensor, to read and write for as long as the tensor lives in that
  * memory. It is refused for a tensor that requires a gradient: detach it first. Access through the
- * pointer is checked neither against other threads nor by autograd. */
-TN_API TN_BORROWED TN_NULLABLE void *tn_host_data(tn_context *cx, tn_tensor *tensor);
+ * pointer is checked neither against other threads nor by autograd. It waits for a pinned tensor's
+ * copies, so ask again after starting a non-blocking one. */
+TN_API TN_BLOCKS TN_BORROWED TN_NULLABLE void *tn_host_data(tn_context *cx, tn_tensor *tensor);
 
-/* The address of the first element on its device; NULL if the tensor is empty. */
-TN_API TN_BORROWED TN_NULLABLE void *tn_data_ptr(tn_context *cx, tn_tensor *tensor);
+/* The address of the first element on its device; NULL if the tensor is empty. Foreign work that
+ * is then enqueued on the current stream comes after every earlier use of the tensor. */
+TN_API TN_BLOCKS TN_BORROWED TN_NULLABLE void *tn_data_ptr(tn_context *cx, tn_tensor *tensor);
 
 #endif

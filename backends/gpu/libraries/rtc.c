@@ -50,17 +50,18 @@ static unsigned take(const struct gpu_rtc_output *output, void *program, gpu_ima
   if (result) {
     free(data);
   } else {
-    *image = (gpu_image){data, bytes};
+    *image = (gpu_image){.data = data, .bytes = bytes};
   }
   return result;
 }
 
-static tn_status explain(const gpu_rtc *rtc, void *program, unsigned result, char *message) {
+static tn_status explain(const gpu_rtc *rtc, void *program, unsigned result, gpu_image *image,
+                         char *message) {
   gpu_image log = {0};
   if (program) take(&rtc->log, program, &log);
   gpu_fail(message, TN_ERROR_BACKEND, "%s could not compile a kernel: %s", rtc->name,
            log.bytes > 1 ? (const char *)log.data : rtc->explain(result));
-  free(log.data);
+  image->log = log.data;
   return result == RTC_OUT_OF_MEMORY ? TN_ERROR_MEMORY : TN_ERROR_BACKEND;
 }
 
@@ -71,7 +72,7 @@ tn_status gpu_rtc_compile(const gpu_rtc *rtc, const struct gpu_rtc_output *code,
   unsigned result = create(rtc, source, &program);
   if (!result) result = compile_for(rtc, program, device);
   if (!result) result = take(code, program, image);
-  tn_status status = result ? explain(rtc, program, result, message) : TN_OK;
+  tn_status status = result ? explain(rtc, program, result, image, message) : TN_OK;
   if (program) rtc->destroy(&program);
   return status;
 }

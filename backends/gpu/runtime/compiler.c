@@ -6,7 +6,7 @@
 #include "runtime/disk_cache.h"
 
 tn_status gpu_compile(const gpu_device *device, const char *source, const char *name,
-                      void **function, char *message) {
+                      void **function, char *log, char *message) {
   char *key;
   if (asprintf(&key, "%s\n%s\n%s\n%s", gpu_vendor.kind, device->target, gpu_files_digest, source) <
       0) {
@@ -17,6 +17,8 @@ tn_status gpu_compile(const gpu_device *device, const char *source, const char *
   if (!image.data) {
     status = gpu_vendor.compile(device, source, &image, message);
     if (status == TN_OK) gpu_cache_write(key, &image);
+    if (log && image.log) snprintf(log, TN_LOG_CAPACITY, "%s", image.log);
+    free(image.log);
   }
   if (status == TN_OK) status = gpu_vendor.load(device, &image, name, function, message);
   free(image.data);

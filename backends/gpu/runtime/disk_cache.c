@@ -79,7 +79,7 @@ static gpu_image read_entry(FILE *file, const char *key) {
     return (gpu_image){0};
   }
   char *contents = malloc(entry.st_size);
-  gpu_image image = {contents, entry.st_size - trailer};
+  gpu_image image = {.data = contents, .bytes = entry.st_size - trailer};
   if (contents && fread(contents, entry.st_size, 1, file) == 1 &&
       memcmp(contents + image.bytes, key, key_bytes) == 0) {
     uint32_t sum = checksum(&image, key);

@@ -8,6 +8,7 @@
 
 #include "runtime/dispatch.h"
 #include "runtime/stream.h"
+#include "runtime/user_kernels.h"
 
 static const tn_host *core;
 static tn_plugin plugin;
@@ -123,6 +124,8 @@ static tn_plugin plugin = {
     .event_query = gpu_event_query,
     .event_synchronize = gpu_event_synchronize,
     .event_elapsed = gpu_event_elapsed,
+    .stream_wrap = gpu_stream_wrap,
+    .compile = gpu_compile_program,
 };
 
 const tn_plugin *tn_plugin_entry(const tn_host *host) {

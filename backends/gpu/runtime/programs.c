@@ -89,7 +89,7 @@ static tn_status add_function(const struct key *key, const gpu_device *device, c
   void *function = NULL;
   tn_status status = TN_ERROR_MEMORY;
   if (source && entry) {
-    status = gpu_compile(device, source, name, &function, message);
+    status = gpu_compile(device, source, name, &function, NULL, message);
   } else {
     gpu_fail(message, status, "out of host memory");
   }

@@ -8,14 +8,14 @@
 
 static tn_status start_stream(gpu_stream *stream, char *message) {
   const uint64_t bytes = GPU_TICKETS * sizeof(uint32_t);
-  void *native = NULL, *tickets = NULL;
-  tn_status status = gpu_vendor.stream_create(&native, message);
+  void *native = stream->native, *tickets = NULL;
+  tn_status status = stream->is_wrapped ? TN_OK : gpu_vendor.stream_create(&native, message);
   if (status != TN_OK) return status;
   status = gpu_vendor.allocate(bytes, &tickets, message);
   if (status == TN_OK) status = gpu_vendor.zero(native, tickets, bytes, message);
   if (status != TN_OK) {
     if (tickets) gpu_vendor.free(tickets);
-    gpu_vendor.stream_destroy(native);
+    if (!stream->is_wrapped) gpu_vendor.stream_destroy(native);
     return status;
   }
   stream->native = native;
@@ -49,9 +49,15 @@ tn_status gpu_stream_create(int64_t device, void **stream, char *message) {
   return *stream ? TN_OK : gpu_fail(message, TN_ERROR_MEMORY, "out of host memory");
 }
 
+tn_status gpu_stream_wrap(int64_t device, void *handle, void **stream, char *message) {
+  tn_status status = gpu_stream_create(device, stream, message);
+  if (status == TN_OK) *(gpu_stream *)*stream = (gpu_stream){.is_wrapped = true, .native = handle};
+  return status;
+}
+
 static void stop_stream(gpu_stream *stream) {
   gpu_vendor.free(stream->tickets);
-  gpu_vendor.stream_destroy(stream->native);
+  if (!stream->is_wrapped) gpu_vendor.stream_destroy(stream->native);
 }
 
 void gpu_stream_destroy(int64_t device, void *stream) {
@@ -62,7 +68,7 @@ void gpu_stream_destroy(int64_t device, void *stream) {
 }
 
 tn_status gpu_stream_synchronize(int64_t device, void *stream, char *message) {
-  if (!has_started(stream)) return TN_OK;
+  if (!has_started(stream) && !((gpu_stream *)stream)->is_wrapped) return TN_OK;
   tn_status status;
   WITH_DEVICE(device, status, message,
               status = gpu_vendor.stream_synchronize(native(stream), message));

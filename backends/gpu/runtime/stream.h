@@ -8,6 +8,7 @@
  * its memory, so the vendor's stream is made only when work arrives. */
 typedef struct gpu_stream {
   _Atomic bool started;
+  bool is_wrapped; /* `native` is the application's */
   void *native;
   uint32_t *tickets;
 } gpu_stream;
@@ -16,6 +17,7 @@ typedef struct gpu_stream {
 tn_status gpu_stream_enter(int64_t device, gpu_stream *stream, void **previous, char *message);
 
 tn_status gpu_stream_create(int64_t device, void **stream, char *message);
+tn_status gpu_stream_wrap(int64_t device, void *handle, void **stream, char *message);
 void gpu_stream_destroy(int64_t device, void *stream);
 tn_status gpu_stream_synchronize(int64_t device, void *stream, char *message);
 tn_status gpu_stream_wait(int64_t device, void *stream, void *event, char *message);

@@ -1,6 +1,8 @@
-/* One queue of copies serves every stream. It drains before a kernel, a free or a wait. */
+/* One queue of copies serves every stream. It drains before a kernel, a free, a query or a wait. */
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "planted.h"
 
@@ -42,15 +44,61 @@ static void finish_and_free(int64_t device, void *memory, uint64_t bytes) {
   free_memory(device, memory, bytes);
 }
 
-static tn_status create_stream(int64_t device, void **stream, char *message) {
+static tn_status allocate_pinned(uint64_t bytes, void **memory, char *message) {
+  (void)message;
+  return posix_memalign(memory, TN_MEMORY_ALIGNMENT, bytes) == 0 ? TN_OK : TN_ERROR_MEMORY;
+}
+
+static void free_pinned(void *memory, uint64_t bytes) {
+  (void)bytes;
+  finish_copies();
+  free(memory);
+}
+
+/* A stream holds nothing, and an event the time at which it was recorded. */
+static tn_status create(int64_t device, void **handle, char *message) {
   (void)device, (void)message;
-  *stream = queue;
+  *handle = calloc(1, sizeof(_Atomic double));
+  return *handle ? TN_OK : TN_ERROR_MEMORY;
+}
+
+static void destroy(int64_t device, void *handle) {
+  (void)device;
+  free(handle);
+}
+
+static tn_status synchronize(int64_t device, void *handle, char *message) {
+  (void)device, (void)handle, (void)message;
+  finish_copies();
   return TN_OK;
 }
 
-static tn_status synchronize(int64_t device, void *stream, char *message) {
+static tn_status wait_in_queue(int64_t device, void *stream, void *event, char *message) {
+  (void)device, (void)stream, (void)event, (void)message;
+  return TN_OK;
+}
+
+static void *native(int64_t device, void *stream) {
+  (void)device;
+  return stream;
+}
+
+static tn_status record(int64_t device, void *event, void *stream, char *message) {
   (void)device, (void)stream, (void)message;
-  finish_copies();
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  *(_Atomic double *)event = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+  return TN_OK;
+}
+
+static tn_status query(int64_t device, void *event, bool *reached, char *message) {
+  *reached = true;
+  return synchronize(device, event, message);
+}
+
+static tn_status elapsed(int64_t device, void *start, void *end, double *seconds, char *message) {
+  (void)device, (void)message;
+  *seconds = *(_Atomic double *)end - *(_Atomic double *)start;
   return TN_OK;
 }
 
@@ -58,6 +106,14 @@ void make_copies_late(tn_plugin *plugin) {
   free_memory = plugin->free;
   plugin->free = finish_and_free;
   plugin->copy = enqueue_copy;
-  plugin->stream_create = create_stream;
-  plugin->stream_synchronize = synchronize;
+  plugin->allocate_pinned = allocate_pinned;
+  plugin->free_pinned = free_pinned;
+  plugin->stream_create = plugin->event_create = create;
+  plugin->stream_destroy = plugin->event_destroy = destroy;
+  plugin->stream_synchronize = plugin->event_synchronize = synchronize;
+  plugin->stream_wait = wait_in_queue;
+  plugin->stream_native = native;
+  plugin->event_record = record;
+  plugin->event_query = query;
+  plugin->event_elapsed = elapsed;
 }

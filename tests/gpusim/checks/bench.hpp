@@ -113,6 +113,7 @@ struct Bench {
                          "\n}\nusing Params = int32_t *;\nGPU_ENTRY(sample, Params, kernel)\n";
     gpu_image image = {};
     tn_status status = gpu_vendor.compile(&card, source.c_str(), &image, message);
+    free(image.log);
     if (status == TN_OK) status = gpu_vendor.load(&card, &image, "sample", function, message);
     free(image.data);
     return status;

@@ -116,7 +116,7 @@ static bool run_compiler(const char *folder) {
 }
 
 /* A message is short, so it starts at the line of the first error. */
-static tn_status explain(const char *folder, char *message) {
+static tn_status explain(const char *folder, gpu_image *library, char *message) {
   char *log = sim_read_file(folder, "log").data;
   const char *from = log ? strstr(log, "error") : NULL;
   while (from && from > log && from[-1] != '\n') from--;
@@ -124,7 +124,7 @@ static tn_status explain(const char *folder, char *message) {
            from  ? from
            : log ? log
                  : "it gave no reason");
-  free(log);
+  library->log = log;
   return TN_ERROR_BACKEND;
 }
 
@@ -135,7 +135,7 @@ static tn_status build(const char *source, const struct dependencies *found, gpu
   bool made = sim_make_temporary_folder(folder);
   if (made && write_sources(folder, source, found) && run_compiler(folder)) {
     *library = sim_read_file(folder, "program.so");
-    if (!library->data) status = explain(folder, message);
+    if (!library->data) status = explain(folder, library, message);
   } else {
     status = gpu_fail(message, TN_ERROR_BACKEND, "cannot run %s in %s: %s", SIM_COMPILER, folder,
                       strerror(errno));
@@ -169,11 +169,12 @@ tn_status sim_compile(const gpu_device *device, const char *source, gpu_image *i
   }
   gpu_image library = {0};
   tn_status status = find_or_build(device, source, &library, message);
+  image->log = library.log;
   if (status != TN_OK) return status;
   size_t source_bytes = strlen(source) + 1;
   char *joined = library.data ? malloc(source_bytes + library.bytes) : NULL;
   if (joined) memcpy(mempcpy(joined, source, source_bytes), library.data, library.bytes);
-  *image = (gpu_image){joined, source_bytes + library.bytes};
+  *image = (gpu_image){.data = joined, .bytes = source_bytes + library.bytes};
   free(library.data);
   return joined ? TN_OK : gpu_fail(message, TN_ERROR_MEMORY, "out of host memory");
 }

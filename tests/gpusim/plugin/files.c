@@ -41,7 +41,7 @@ gpu_image sim_read_file(const char *folder, const char *name) {
   size_t bytes = contents ? fread(contents, 1, entry.st_size, file) : 0;
   bool whole = contents && bytes == (size_t)entry.st_size;
   fclose(file);
-  if (whole) return (gpu_image){contents, bytes};
+  if (whole) return (gpu_image){.data = contents, .bytes = bytes};
   free(contents);
   return (gpu_image){0};
 }
