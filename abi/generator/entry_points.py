@@ -74,13 +74,33 @@ def checks(argument: Argument) -> list[str]:
     return []
 
 
-def profiling(op: Op) -> str:
-    """The line that shows the call in a profile, with the shapes of its tensors."""
+def tensors_of(op: Op) -> str:
+    """Two lists: the op's single tensors, and its first list of them."""
     tensors = [a for a in op.arguments if a.type in ("Tensor", "Operand")]
     singles = ", ".join(a.name for a in tensors if not a.is_list)
     first = f"TENSORS({singles})" if singles else "NO_TENSORS"
     more = next((inner_value(a) for a in tensors if a.is_list and not a.optional), "NO_TENSORS")
-    return f'if (profiling(cx)) profile_tensors(cx, SPAN_OP, "{op.name}", {first}, {more});'
+    return f"{first}, {more}"
+
+
+def profiling(op: Op) -> str:
+    """The line that shows the call in a profile, with the shapes of its tensors."""
+    return f'if (profiling(cx)) profile_tensors(cx, SPAN_OP, "{op.name}", {tensors_of(op)});'
+
+
+def autocasting(op: Op) -> list[str]:
+    if not op.autocast:
+        return []
+    rules = ", ".join(f"TN_CAST_{op.autocast.get(kind, 'none').upper()}" for kind in ("cpu", "gpu"))
+    casts = [
+        f"{a.name} = autocast_each(cx, {inner_value(a)}, cast_to);"
+        if a.is_list
+        else f"{a.name} = autocast(cx, {a.name}, cast_to);"
+        for a in op.arguments
+        if a.type in ("Tensor", "Operand") and not a.written
+    ]
+    choice = f"tn_dtype cast_to = autocast_dtype(cx, {rules}, {tensors_of(op)});"
+    return ["if (autocasting(cx)) {", *(f"  {line}" for line in (choice, *casts)), "}"]
 
 
 def invocation(op: Op) -> str:
@@ -128,6 +148,7 @@ def entry_point(op: Op) -> str:
         f'if (!op_begin(cx, &frame, "{op.name}")) {refusal}',
         *(line for argument in op.arguments for line in checks(argument)),
         profiling(op),
+        *autocasting(op),
         *ending(op),
     ]
     return "\n".join([c_text.call(head, parameters, " {"), *(f"  {line}" for line in body), "}"])
@@ -137,7 +158,7 @@ def entry_point_files(families: list[OpFamily]) -> dict[str, str]:
     ops = [op for family in families for op in family.ops]
     introduction = "/* The implementations, whose arguments the exported functions have checked. */"
     declarations = [declaration(op) for op in ops if not op.copies_result]
-    includes = ("ops/entry.h", "ops/op.h", "runtime/generator.h")
+    includes = ("ops/autocast.h", "ops/entry.h", "ops/op.h", "runtime/generator.h")
     return {
         "core/ops/generated/implementations.h": c_text.header(
             "TENON_OPS_IMPLEMENTATIONS_H",

@@ -36,12 +36,20 @@ def escaped(text: str) -> str:
     return "".join("\\" + letter if letter in "|*_<[" else letter for letter in text)
 
 
+def autocast_note(op: Op) -> str:
+    rules = [f"{rule} on a {kind.upper()}" for kind, rule in sorted(op.autocast.items())]
+    if op.autocast.get("cpu") == op.autocast.get("gpu"):
+        rules = [*op.autocast.values()][:1]
+    return f" Autocast: {', '.join(rules)}." if rules else ""
+
+
 def reference_row(op: Op, family: OpFamily) -> str:
     names = [
         f"`{other.name}`" for other in family.ops if op.name in (other.name, other.in_place_of)
     ]
     result = ", ".join(output.name for output in op.outputs) or op.result
-    return f"| {', '.join(names)} | `{op.signature}` | {result} | {escaped(op.doc)} |"
+    meaning = escaped(op.doc) + autocast_note(op)
+    return f"| {', '.join(names)} | `{op.signature}` | {result} | {meaning} |"
 
 
 def op_reference(families: list[OpFamily]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .interface import ConstantGroup, Function, JsonValue, Parameter
@@ -26,7 +26,10 @@ RESULT_TYPES = {
     "bool": "bool",
     "void": "void",
 }
-FLAGS = {"inplace", "inplace=own", "autocast=half", "autocast=float", "autocast=widest"}
+AUTOCAST_FLAGS = {"autocast": ("cpu", "gpu"), "cpu_autocast": ("cpu",), "gpu_autocast": ("gpu",)}
+FLAGS = {"inplace", "inplace=own"} | {
+    f"{flag}={rule}" for flag in AUTOCAST_FLAGS for rule in ("half", "float", "widest")
+}
 
 
 @dataclass
@@ -71,7 +74,7 @@ class Op:
     result: str  # a key of RESULT_TYPES; "void" if there are outputs
     outputs: list[Argument]
     doc: str
-    autocast: str = ""
+    autocast: dict[str, str] = field(default_factory=dict)  # the rule on "cpu" and on "gpu"
     in_place_of: str = ""  # the op that this is the in-place form of
     copies_result: bool = False  # whether it is that op followed by a copy
 
@@ -118,7 +121,7 @@ def in_place_form(op: Op, own: bool) -> Op:
         arguments=[first, *op.arguments[1:]],
         result="void",
         doc=f"tn_{op.name}, with the result written into {first.name}.",
-        autocast="",
+        autocast={},
         in_place_of=op.name,
         copies_result=not own,
     )
@@ -134,7 +137,8 @@ def parse_ops(entry: Entry, family: str, groups: dict[str, ConstantGroup]) -> li
     arguments = parse_arguments(entry, head[2], groups)
     outputs = parse_arguments(entry, head[3], groups) if head[3] else []
     op = Op(head[1], family, head[2], arguments, head[4] or "void", outputs, entry.body[0])
-    op.autocast = "".join(f.removeprefix("autocast=") for f in flags if f.startswith("autocast"))
+    for flag, _, rule in (flag.partition("=") for flag in sorted(flags)):
+        op.autocast |= dict.fromkeys(AUTOCAST_FLAGS.get(flag, ()), rule)
     if flags & {"inplace", "inplace=own"}:
         return [op, in_place_form(op, own="inplace=own" in flags)]
     return [op]

@@ -15,6 +15,7 @@ os.environ.update(ATEN_CPU_CAPABILITY="default", MKL_CBWR="COMPATIBLE")
 
 import torch
 
+from . import autocast
 from .suite import Suite
 
 CASES = ROOT / "conformance" / "cases"
@@ -28,6 +29,8 @@ def record(family: str) -> None:
     missing = [name for name, op in table.items() if op.family == family and name not in suite.seen]
     if missing:
         sys.exit(f"{family}: no case runs {', '.join(missing)}")
+    if wrong := [line for op in suite.samples.values() for line in autocast.disagreements(op)]:
+        sys.exit("\n".join(wrong))
     text = "".join(f"{line}\n" for line in suite.lines.values())
     (CASES / f"{family}.jsonl").write_text(text)
     each = len(text) / len(suite.seen) / 1000

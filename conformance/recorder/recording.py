@@ -88,6 +88,15 @@ class Recording:
         tolerances = {name: value for name, value in tolerances.items() if value is not None}
         return self._call(differentiated) | expectations | gradients | tolerances
 
+    def prepared(self, change: Callable[[torch.Tensor], Any]) -> Callable[[], list[Any]]:
+        """The call, not yet made, with `change` applied to each of its tensors."""
+        tensors = {
+            place: change(recipe.build(self._seed(*place))[0])
+            for place, recipe in self.recipes.items()
+        }
+        arguments = self._arguments(tensors, widen=False)
+        return lambda: _items(oracle.call(self.entry, self.functions, arguments))
+
     def _seed(self, *place: object) -> int:
         """Depends on this case alone, so that adding a sample changes no other line."""
         return zlib.crc32(repr((self.id, *place)).encode()) % 10_000
@@ -128,15 +137,19 @@ class Recording:
                     tensor = tensor.clone()
             tensors[place] = tensor
 
+        arguments = self._arguments(tensors, widen)
+        result = oracle.call(self.entry, self.functions, arguments)
+        outputs = _items(arguments[first] if self.entry.in_place else result)
+        return _Run(arguments, leaves, [_as_tensor(output) for output in outputs])
+
+    def _arguments(self, tensors: dict[tuple[str, int], Any], widen: bool) -> dict[str, Any]:
         arguments = self._substitute(tensors, lambda value: value)
         for parameter in self.entry.parameters:
             if parameter.type in _TORCH_CONSTANTS and arguments.get(parameter.name):
                 constant = getattr(torch, arguments[parameter.name])
                 widened = widen and constant in _HALVES
                 arguments[parameter.name] = torch.float32 if widened else constant
-        result = oracle.call(self.entry, self.functions, arguments)
-        outputs = _items(arguments[first] if self.entry.in_place else result)
-        return _Run(arguments, leaves, [_as_tensor(output) for output in outputs])
+        return arguments
 
     def _buffers(self) -> list[str]:
         """The arguments that the op writes, other than an in-place op's first."""

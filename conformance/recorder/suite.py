@@ -17,6 +17,7 @@ class Suite:
         self.table = table
         self.lines: dict[str, str] = {}  # by id
         self.seen: set[str] = set()  # the ops that some case runs to a result
+        self.samples: dict[str, list[Recording]] = {}  # those that succeed, by op
 
     def __call__(self, name: str, function: oracle.Function | None = None) -> "Op":
         """An op of the table. `function` stands in for the PyTorch function of the same name."""
@@ -110,6 +111,7 @@ class Op:
         except Exception as error:
             error.add_note(f"while recording {recording.id}")
             raise
+        self.suite.samples.setdefault(self.entry.name, []).append(recording)
         first = recording.arguments.get(self.entry.names[0])
         if self.has_in_place and isinstance(first, Input) and not first.overlaps:
             output = case["outputs"][0]

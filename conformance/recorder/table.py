@@ -28,6 +28,7 @@ class Entry:
     parameters: tuple[Parameter, ...]
     result: str
     in_place_of: str | None
+    autocast: dict[str, str]
 
     @property
     def in_place(self) -> bool:
@@ -58,6 +59,7 @@ def load_table() -> dict[str, Entry]:
             parameters=tuple(map(_parameter, op["arguments"])),
             result=op["result"],
             in_place_of=op.get("in_place_of"),
+            autocast=op.get("autocast", {}),
         )
         for op in json.loads(MANIFEST.read_text())["ops"]
     }

@@ -226,6 +226,7 @@ tn_list *run_backward(tn_context *cx, const struct backward_request *request) {
     cx->modes.grad_enabled = request->create_graph;
     cx->modes.inference = false;
     cx->modes.checkpoint = NULL;
+    cx->modes.autocast.dtype = TN_DTYPE_DEFAULT;
     run_plan(cx, &pass, roots);
     cx->modes = modes;
   }

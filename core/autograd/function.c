@@ -15,6 +15,7 @@ struct tn_function {
   claim claim;
   struct closure *backward;
   bool materializes;
+  struct autocast autocast; /* as it was for forward */
   enum phase phase;
   const bool *wanted; /* for each input, while a callback runs */
   int64_t input_count;
@@ -43,6 +44,7 @@ static tn_list *run_step(tn_context *cx, tn_function *function, enum phase phase
   callback_frame frame;
   callback_begin(cx, &frame);
   if (phase == FORWARD) cx->modes.grad_enabled = false;
+  cx->modes.autocast = function->autocast;
   function->phase = phase;
   tn_list *results = step(cx, function, ITEMS(tensors), user);
   function->phase = IDLE;
@@ -167,6 +169,7 @@ static tn_list *apply(tn_context *cx, tn_function_step forward, struct closure *
   release_claims(cx, claims); /* forward's own calls claim what they use */
   function->backward = tn_retain(backward);
   function->materializes = true;
+  function->autocast = cx->modes.autocast;
   function->wanted = wanted;
   function->input_count = inputs.count;
 

@@ -86,3 +86,33 @@ tn_tensor *op_cartesian_prod(tn_context *cx, tensor_list tensors) {
   tensor_list grids = tensors_in(tn_meshgrid(cx, ITEMS(tensors), TN_GRID_INDEXING_IJ));
   return tn_flatten(cx, tn_stack(cx, ITEMS(grids), -1), 0, -2);
 }
+
+tn_tensor *op_pad_sequence(tn_context *cx, tensor_list sequences, bool batch_first,
+                           double padding_value, tn_padding_side padding_side) {
+  if (!require_at_least(cx, sequences.count, 1, "the number of sequences")) return NULL;
+  const tn_tensor *first = sequences.at[0];
+  int64_t longest = 0;
+  for (int64_t i = 0; i < sequences.count; i++) {
+    const tn_tensor *each = sequences.at[i];
+    if (each->ndim == 0 || each->ndim != first->ndim ||
+        !same_ints((int_list){each->shape + 1, each->ndim - 1},
+                   (int_list){first->shape + 1, first->ndim - 1})) {
+      return fail(cx, TN_ERROR_SHAPE,
+                  "sequences need a first dimension and may differ only there, but the first has "
+                  "shape %s and number %" PRId64 " has %s",
+                  SHAPE_TEXT(first), i, SHAPE_TEXT(each));
+    }
+    if (each->shape[0] > longest) longest = each->shape[0];
+  }
+  tn_list *padded = list_new(cx, sequences.count);
+  int64_t widths[2 * TN_MAX_DIMS] = {0}, count = 2 * first->ndim; /* from the last dimension back */
+  for (int64_t i = 0; i < sequences.count; i++) {
+    widths[count - 1 - (padding_side == TN_PADDING_SIDE_LEFT)] =
+        longest - sequences.at[i]->shape[0];
+    tn_tensor *each =
+        tn_to(cx, sequences.at[i], NULL, first->dtype, false, false, TN_PRESERVE_FORMAT);
+    list_set(padded, i,
+             tn_pad(cx, each, widths, count, TN_PAD_MODE_CONSTANT, real(cx, padding_value)));
+  }
+  return tn_stack(cx, ITEMS(tensors_in(padded)), batch_first ? 0 : 1);
+}

@@ -31,6 +31,7 @@ tn_context *tn_context_new(void) {
   tn_context *cx = calloc(1, sizeof *cx);
   if (!cx) return NULL;
   cx->modes.grad_enabled = true;
+  cx->modes.autocast.cache_enabled = true;
   uint64_t seed = 0;
   if (getentropy(&seed, sizeof seed) != 0) warn("the system gave no random seed, so it is 0");
   cx->generator = tn_generator_new(cx, seed);

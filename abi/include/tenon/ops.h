@@ -2284,6 +2284,12 @@ TN_API TN_BLOCKS tn_list *tn_atleast_2d_sequence(tn_context *cx, tn_tensor *cons
 TN_API TN_BLOCKS tn_list *tn_atleast_3d_sequence(tn_context *cx, tn_tensor *const *tensors,
                                                  int64_t tensors_count);
 
+/* Stacks tensors whose first dimensions differ, each padded to the longest: [longest, batch,
+ * ...]. Defaults: batch_first=false, padding_value=0, padding_side=right. */
+TN_API TN_BLOCKS tn_tensor *tn_pad_sequence(tn_context *cx, tn_tensor *const *sequences,
+                                            int64_t sequences_count, bool batch_first,
+                                            double padding_value, tn_padding_side padding_side);
+
 /* ==============================================================================================
  * Python's subscript. Each of its items is four numbers: a tn_subscript, and three that this
  * kind explains. An item that is a tensor refers to one of `tensors`. */

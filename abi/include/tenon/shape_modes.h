@@ -24,6 +24,13 @@ enum {
   TN_PAD_MODE_CIRCULAR = 3,  /* the other end */
 };
 
+/* The end of a sequence that tn_pad_sequence pads. */
+typedef int32_t tn_padding_side;
+enum {
+  TN_PADDING_SIDE_RIGHT = 0,
+  TN_PADDING_SIDE_LEFT = 1,
+};
+
 /* How tn_scatter_reduce and tn_index_reduce combine values. */
 typedef int32_t tn_combination;
 enum {

@@ -2,6 +2,7 @@
 #ifndef TENON_TENON_H
 #define TENON_TENON_H
 
+#include <tenon/autocast.h>
 #include <tenon/autograd.h>
 #include <tenon/base.h>
 #include <tenon/checkpoint.h>
@@ -9,6 +10,7 @@
 #include <tenon/containers.h>
 #include <tenon/context.h>
 #include <tenon/debug.h>
+#include <tenon/data.h>
 #include <tenon/device.h>
 #include <tenon/early_stopping.h>
 #include <tenon/function.h>

@@ -24,3 +24,13 @@ def samples(ops: Suite) -> None:
             f"atleast_{n}d_sequence", lambda tensors, n=n: getattr(torch, f"atleast_{n}d")(tensors)
         )
         standard(op, [tensor(), tensor(2), tensor(1, 2)])
+    pad = ops("pad_sequence", torch.nn.utils.rnn.pad_sequence)
+    standard(pad, [tensor(1, 2), tensor(3, 2)])
+    ragged = [tensor(2), tensor(0), tensor(3)]
+    pad.case("batch-first", ragged, batch_first=True, padding_value=-1.5)
+    pad.case("left", ragged, padding_side="left")
+    pad.case("tokens", [tensor(1, dtype="int64"), tensor(2, dtype="int64")], True, -100, "left")
+    pad.case("first-dtype", [tensor(1), tensor(2, dtype="float64")])
+    pad.fails("rows-differ", [tensor(2, 2), tensor(2, 3)])
+    pad.fails("no-dimensions", [tensor(), tensor()])
+    pad.fails("none", [])

@@ -595,6 +595,8 @@ tn_tensor *op_cartesian_prod(tn_context *cx, tensor_list tensors);
 tn_list *op_atleast_1d_sequence(tn_context *cx, tensor_list tensors);
 tn_list *op_atleast_2d_sequence(tn_context *cx, tensor_list tensors);
 tn_list *op_atleast_3d_sequence(tn_context *cx, tensor_list tensors);
+tn_tensor *op_pad_sequence(tn_context *cx, tensor_list sequences, bool batch_first,
+                           double padding_value, tn_padding_side padding_side);
 tn_tensor *op_getitem(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors);
 void op_setitem_(tn_context *cx, tn_tensor *input, int_list subscript, tensor_list tensors,
                  tn_tensor *value);
