@@ -1,7 +1,7 @@
 tenon_find(ZLIB "zlib")
 
-# The models and the command-line parts, which the benchmark and the tests use too.
-file(GLOB shared_sources CONFIGURE_DEPENDS models/*.c program/*.c)
+# The models, the training loop and the command-line parts, which the benchmark and the tests use too.
+file(GLOB shared_sources CONFIGURE_DEPENDS models/*.c program/*.c training/*.c)
 add_library(tenon-examples STATIC ${shared_sources})
 target_include_directories(tenon-examples PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tenon-examples PUBLIC Tenon::tenon m)

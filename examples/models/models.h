@@ -29,6 +29,7 @@ struct gpt_sizes {
   int64_t vocab;
   int64_t length; /* the most tokens that it sees at once */
   int64_t width, heads, layers;
+  bool sees_ahead; /* has no causal mask, and so can read the answer */
 };
 
 /* A transformer that predicts each next token: [batch, length] -> [batch * length, vocab]. */

@@ -5,17 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* `--name VALUE`, which sets `text` or `number`. What that holds beforehand is the default, unless
- * it is NULL or below `least`. */
+/* `--name VALUE`, which sets `text`, `number` or `positive`, or with no `value` a bare `--name`,
+ * which sets `on`. What is there beforehand is the default, unless the flag would refuse it. */
 struct flag {
   const char *name, *value, *help;
   const char **text;
   int64_t *number;
   int64_t least;
   bool required; /* for text */
+  double *positive;
+  bool *on;
 };
 
-enum { MOST_FLAGS = 24 };
+enum { MOST_FLAGS = 32 };
 
 struct command_line {
   const char *summary;

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct progress {
-  int64_t steps, done;
+  int64_t steps, done, done_at_start;
   double time_limit, started, last_shown;
   double loss; /* smoothed over the last few steps */
   bool on_terminal;
@@ -16,14 +16,18 @@ struct progress {
 /* Seconds on a clock that never jumps. */
 double seconds_now(void);
 
-/* A run that ends after this many steps or, unless that is 0, this many seconds. */
-struct progress progress_start(int64_t steps, double time_limit);
+/* A run that has taken `done` steps, and ends after `steps` or, unless it is 0, `time_limit`
+ * seconds. */
+struct progress progress_start(int64_t done, int64_t steps, double time_limit);
 
 /* Whether there is another step to take. */
 bool progress_continues(const struct progress *progress);
 
 /* Counts a step. */
 void progress_advance(struct progress *progress, double loss);
+
+/* Prints a figure on a line of its own. */
+void progress_note(const struct progress *progress, const char *name, double value);
 
 /* Ends the line, with the time that the run took. */
 void progress_finish(const struct progress *progress);

@@ -48,11 +48,13 @@ def main() -> None:
     parser.add_argument("bench", metavar="TENON_BENCH", help="the path of tenon-bench")
     parser.add_argument("names", nargs="*", metavar="NAME", help="workloads (default: all)")
     parser.add_argument("--device", default="cpu", help="cpu, or a GPU by Tenon's name for it")
+    parser.add_argument("--bf16", action="store_true", help="use autocast to bfloat16")
     parser.add_argument("--rounds", type=positive, default=5)
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_intermixed_args()
 
     shared = ["--device", arguments.device, "--threads", str(arguments.threads), *arguments.names]
+    shared += ["--bf16"] if arguments.bf16 else []
     tenon: list[Times] = []
     pytorch: list[Times] = []
     sides = [

@@ -11,12 +11,14 @@
 
 enum { WARM_UP_STEPS = 2, FEWEST_STEPS = 5, SECONDS = 2, MOST_STEPS = 1 << 22 };
 
-static double timed_step(tn_context *cx, const struct job *job) {
+static double timed_step(tn_context *cx, const struct job *job, tn_dtype autocast) {
   double start = seconds_now();
   tn_scope_open(cx);
   tn_optimizer_zero_grad(cx, job->optimizer, true);
+  tn_set_autocast(cx, autocast);
   tn_tensor *logits = tn_module_call1(cx, job->model, job->inputs);
   tn_tensor *loss = tn_cross_entropy(cx, logits, job->targets, NULL, -100, TN_REDUCTION_MEAN, 0);
+  tn_set_autocast(cx, TN_DTYPE_DEFAULT);
   tn_backward(cx, loss);
   tn_optimizer_step(cx, job->optimizer);
   tn_item_f64(cx, loss);
@@ -34,16 +36,16 @@ static double median(double *values, int64_t count) {
   return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static void measure(tn_context *cx, const struct workload *workload) {
+static void measure(tn_context *cx, const struct workload *workload, tn_dtype autocast) {
   static double times[MOST_STEPS];
   tn_manual_seed(cx, 0);
   tn_scope_open(cx);
   struct job job = workload->build(cx);
-  double first = timed_step(cx, &job), total = 0;
-  for (int i = 0; i < WARM_UP_STEPS; i++) timed_step(cx, &job);
+  double first = timed_step(cx, &job, autocast), total = 0;
+  for (int i = 0; i < WARM_UP_STEPS; i++) timed_step(cx, &job, autocast);
   int64_t count = 0;
   while ((total < SECONDS || count < FEWEST_STEPS) && count < MOST_STEPS && !tn_failed(cx)) {
-    total += times[count++] = timed_step(cx, &job);
+    total += times[count++] = timed_step(cx, &job, autocast);
   }
   tn_scope_close(cx);
   if (tn_failed(cx)) return;
@@ -62,6 +64,7 @@ static const struct workload *find_workload(const char *name) {
 int main(int argc, char **argv) {
   const char *device = "cpu";
   int64_t threads = 0;
+  bool bf16 = false;
   const struct command_line command = {
       "Prints a JSON line with the median time of a training step for each workload that is "
       "named,\n"
@@ -71,6 +74,7 @@ int main(int argc, char **argv) {
       {
           {"device", "NAME", "one that `tenon info` lists", &device},
           {"threads", "N", "how many `cpu` computes with", .number = &threads, .least = 1},
+          {"bf16", NULL, "run forward under autocast to bfloat16", .on = &bf16},
       }};
   int first_name = parse_command_line(&command, argc, argv);
   for (int i = first_name; i < argc; i++) find_workload(argv[i]);
@@ -78,7 +82,9 @@ int main(int argc, char **argv) {
   tn_context *cx = tn_context_new();
   tn_set_default_device(cx, device);
   if (threads > 0) tn_set_num_threads(cx, threads);
-  for (int i = first_name; i < argc; i++) measure(cx, find_workload(argv[i]));
-  for (int i = 0; first_name == argc && i < WORKLOAD_COUNT; i++) measure(cx, &workloads[i]);
+  tn_dtype autocast = bf16 ? TN_BFLOAT16 : TN_DTYPE_DEFAULT;
+  for (int i = first_name; i < argc; i++) measure(cx, find_workload(argv[i]), autocast);
+  for (int i = 0; first_name == argc && i < WORKLOAD_COUNT; i++)
+    measure(cx, &workloads[i], autocast);
   return finish(cx);
 }

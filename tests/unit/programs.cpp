@@ -4,10 +4,12 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -54,6 +56,24 @@ struct Programs {
     gzclose(file);
   }
 
+  std::string read(const std::string &name) const {
+    std::ifstream file(folder + "/" + name);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  /* A column of a loss curve; NaN where it is empty. */
+  std::vector<double> column(const std::string &name, int index) const {
+    std::istringstream lines(read(name));
+    std::vector<double> values;
+    std::string line, cell;
+    for (std::getline(lines, line); std::getline(lines, line);) {
+      std::istringstream cells(line + ",");
+      for (int i = 0; i <= index; i++) std::getline(cells, cell, ',');
+      values.push_back(cell.empty() ? NAN : std::stod(cell));
+    }
+    return values;
+  }
+
   /* Eight images, of which the odd ones are white and the even ones black. */
   void write_images(const std::string &suffix) const {
     std::string images, labels;
@@ -95,6 +115,11 @@ TEST_CASE_METHOD(Programs, "programs explain their flags and refuse bad ones", "
   run("train_gpt --text a --device abacus", 1, {"abacus"});
   run("train_cnn --data . --epochs -1", 2, {"--epochs", "'-1'"});
   run("train_cnn --data . --colour", 2, {"--colour"});
+  run("train_gpt --text a --clip 0", 2, {"--clip", "above 0"});
+  run("train_gpt --text a --top-k 2 --beams 2", 2, {"--top-k", "--beams"});
+  run("train_gpt --text a --resume", 2, {"--resume needs --checkpoint"});
+  run("train_cnn --data . --csv absent/curve.csv", 2, {"absent/curve.csv", "No such file"});
+  run("train_cnn --data . --checkpoint .", 2, {"--checkpoint needs a file"});
   run("tenon-bench tiny huge", 2, {"'huge'"});
   run("tenon --help", 0, {"info"});
   run("tenon dance", 2, {"'dance'"});
@@ -129,12 +154,47 @@ TEST_CASE_METHOD(Programs, "train_gpt learns any bytes, if there are enough", "[
   CHECK(last_figure(output, "val_loss") < 0.5); /* guessing gives ln 3 */
   CHECK(output.find_first_of("\r\033") == std::string::npos);
   run("train_gpt --text text --steps 1000000 --seconds 1 --sample 0", 0, {"val_loss"});
+  run("train_gpt --text text --steps 1 --sample 2 --beams 2 --no-causal-mask", 0, {"val_loss"});
 }
 
 TEST_CASE_METHOD(Programs, "train_cnn learns from IDX files, gzipped or not", "[programs]") {
   write_images(GENERATE("", ".gz"));
   CHECK(last_figure(run("train_cnn --data . --epochs 30", 0, {"step 30/30"}), "test_accuracy") ==
         1);
+}
+
+TEST_CASE_METHOD(Programs, "a trainer follows its schedule, and writes its curve", "[programs]") {
+  write_images("");
+  run("train_cnn --data . --epochs 12 --accumulate 2 --warmup 2 --cosine --clip 0.5 --workers 2 "
+      "--validate-every 3 --csv c.csv --svg c.svg " +
+          std::string(GENERATE("--amp", "--float16")),
+      0, {"7 images", "step 6/6", "step 3  val_loss", "test_accuracy"});
+  CHECK(read("c.csv").rfind("step,lr,loss,val_loss\n1,", 0) == 0);
+  const std::vector<double> shares = {0.5, 1, 1, 0.853553391, 0.5, 0.146446609};
+  std::vector<double> rates = column("c.csv", 1), validated = column("c.csv", 3);
+  REQUIRE(rates.size() == shares.size());
+  for (size_t i = 0; i < shares.size(); i++) {
+    CHECK(std::abs(rates[i] - 1e-3 * shares[i]) < 1e-11);
+    CHECK(std::isfinite(validated[i]) == (i % 3 == 2));
+  }
+  CHECK(read("c.svg").find("validation loss</text>\n</svg>") != std::string::npos);
+}
+
+TEST_CASE_METHOD(Programs, "a run that Ctrl-C has stopped resumes exactly", "[programs]") {
+  write_images("");
+  const std::string flags = "train_cnn --data . --float16 --workers 1 --warmup 50 ";
+  /* The signal comes once the first save shows that training has begun. */
+  run(flags + "--epochs 1000000 --checkpoint run.tenon --save-every 2", 1,
+      {"interrupted after step", "run.tenon"},
+      "sh -c '(until [ -e run.tenon ] || ! kill -0 $$; do sleep 0.01; done; kill -INT $$) & "
+      "exec \"$@\"' sh");
+  run(flags + "--epochs 1 --checkpoint run.tenon --resume --csv so-far.csv", 0, {"Resuming"});
+  const std::string epochs = "--epochs " + std::to_string(column("so-far.csv", 0).size() + 3);
+  run(flags + epochs + " --checkpoint run.tenon --resume --csv resumed.csv", 0, {});
+  run(flags + epochs + " --checkpoint whole.tenon --csv whole.csv", 0, {});
+  CHECK(read("resumed.csv") == read("whole.csv"));
+  CHECK((read("run.tenon") == read("whole.tenon")));
+  run(flags + "--checkpoint absent.tenon --resume", 1, {"absent.tenon", "No such file"});
 }
 
 TEST_CASE_METHOD(Programs, "train_cnn names a bad file and what is wrong", "[programs]") {
