@@ -4,9 +4,7 @@ find_path(TENON_CUDA_INCLUDE_DIR nvrtc.h
   PATHS /usr/local/cuda /opt/cuda
   PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
 if(NOT EXISTS ${TENON_CUDA_INCLUDE_DIR}/cuda.h)
-  # `make` hides the lesser kinds of message, and a warning would print a call stack.
-  execute_process(COMMAND sh -c "echo \"$0\" >&2"
-    "Skipping the CUDA plugin: cuda.h and nvrtc.h were not found. Set CUDA_HOME to build it.")
+  tenon_skip_gpu_part("the CUDA plugin" "cuda.h and nvrtc.h were not found. Set CUDA_HOME.")
   return()
 endif()
 
@@ -16,20 +14,19 @@ tenon_use_gpu(tenon-cuda ${CMAKE_CURRENT_SOURCE_DIR}/device)
 target_include_directories(tenon-cuda PRIVATE .)
 target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
 
-# cuda_add_family(FOLDER HEADER): builds the kernels of a library, if its header is found.
-function(cuda_add_family folder header)
+# cuda_add_library(FOLDER HEADER): builds the kernels of a library, if its header is found.
+function(cuda_add_library folder header)
   string(TOUPPER ${folder} name)
-  find_path(TENON_CUDA_${name}_INCLUDE_DIR ${header} HINTS ${TENON_CUDA_INCLUDE_DIR})
-  if(NOT TENON_CUDA_${name}_INCLUDE_DIR)
-    execute_process(COMMAND sh -c "echo \"$0\" >&2"
-      "The CUDA plugin will have a slower ${folder}: ${header} was not found.")
+  find_path(TENON_${name}_INCLUDE_DIR ${header} HINTS ${TENON_CUDA_INCLUDE_DIR})
+  if(NOT TENON_${name}_INCLUDE_DIR)
+    tenon_skip_gpu_part("the CUDA plugin's use of ${folder}" "${header} was not found.")
     return()
   endif()
-  file(GLOB family CONFIGURE_DEPENDS ${folder}/*.c)
-  target_sources(tenon-cuda PRIVATE ${family})
-  target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_CUDA_${name}_INCLUDE_DIR})
+  file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.c)
+  target_sources(tenon-cuda PRIVATE ${kernels})
+  target_include_directories(tenon-cuda SYSTEM PRIVATE ${TENON_${name}_INCLUDE_DIR})
   target_compile_definitions(tenon-cuda PRIVATE CUDA_HAS_${name})
 endfunction()
 
-cuda_add_family(matmul cublasLt.h)
-cuda_add_family(convolution cudnn_graph.h)
+cuda_add_library(cublas cublasLt.h)
+cuda_add_library(cudnn cudnn_graph.h)

@@ -6,5 +6,6 @@
 
 extern const gpu_kernel cuda_matmul_kernels[];
 extern const gpu_kernel cuda_convolution_kernels[];
+extern const gpu_kernel cuda_attention_kernels[];
 
 #endif

@@ -178,11 +178,12 @@ static tn_status event_elapsed(void *start, void *end, double *seconds, char *me
 }
 
 static const gpu_kernel *const families[] = {
-#ifdef CUDA_HAS_MATMUL
+#ifdef CUDA_HAS_CUBLAS
     cuda_matmul_kernels,
 #endif
-#ifdef CUDA_HAS_CONVOLUTION
+#ifdef CUDA_HAS_CUDNN
     cuda_convolution_kernels,
+    cuda_attention_kernels,
 #endif
     NULL,
 };

@@ -20,3 +20,14 @@ function(tenon_use_gpu target folder)
   target_sources(${target} PRIVATE ${embedded})
   target_link_libraries(${target} PRIVATE tenon-gpu)
 endfunction()
+
+option(TENON_ALL_GPUS "Fail unless both GPU plugins, and any tests of them, can be built whole" OFF)
+
+# tenon_skip_gpu_part("what" "Why."): says that it is left out, or fails if nothing may be.
+function(tenon_skip_gpu_part what why)
+  if(TENON_ALL_GPUS)
+    message(FATAL_ERROR "TENON_ALL_GPUS asks for ${what}, but ${why}")
+  endif()
+  # `make` hides the lesser kinds of message, and a warning would print a call stack.
+  execute_process(COMMAND sh -c "echo \"$0\" >&2" "Skipping ${what}: ${why}")
+endfunction()

@@ -1,4 +1,4 @@
-#include "convolution/engines.h"
+#include "cudnn/engines.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -8,32 +8,33 @@
 #include "driver.h"
 #include "plans.h"
 
-enum { MOST_CANDIDATES = DNN_MOST_DESCRIPTORS - 8, MOST_WORKSPACE = 1 << 30 };
+enum { MOST_CANDIDATES = 64, MOST_WORKSPACE = 1 << 30, RATION = 8 };
 enum { USES_BEFORE_RACE = 2, RUNNERS = 10, LAPS = 3, LEAST_RACED_WORK = 1 << 24 };
 
 struct engine {
-  descriptor execution;
+  descriptor execution, configuration; /* the first may refer to the second */
   int64_t workspace_bytes;
 };
 
 struct plan {
-  cuda_convolution problem;
+  dnn_problem problem;
   struct engine engine; /* its execution is NULL if none suits */
   int64_t uses;
 };
 
-/* One call of cuda_convolve. */
+/* One call of dnn_solve. */
 struct job {
   gpu_call *call;
   cudnnHandle_t handle;
-  const cuda_convolution *problem;
+  const dnn_problem *problem;
   void *const *data;
 };
 
-static bool is_forbidden(cudnnBackendNumericalNote_t note, const cuda_convolution *problem) {
+static bool is_forbidden(cudnnBackendNumericalNote_t note, const dnn_problem *problem) {
   switch (note) {
     case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:
-      return problem->dtype == TN_FLOAT32 && !(problem->flags & TN_LAUNCH_ALLOW_TF32);
+      return problem->tensors[0].type == CUDNN_DATA_FLOAT &&
+             !(problem->flags & TN_LAUNCH_ALLOW_TF32);
     case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC: return problem->flags & TN_LAUNCH_DETERMINISTIC;
     case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
     case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION: return true;
@@ -61,7 +62,7 @@ static bool try_candidate(const struct job *job, descriptor candidate, struct en
   dnn_query(&builder, execution, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1,
             &bytes);
   bool suits = !builder.status && bytes <= MOST_WORKSPACE;
-  if (suits) *engine = (struct engine){builder.made[--builder.count], bytes};
+  if (suits) *engine = (struct engine){dnn_keep(&builder, execution), candidate, bytes};
   dnn_destroy_all(&builder);
   return suits;
 }
@@ -72,7 +73,7 @@ static int list_engines(const struct job *job, struct engine *engines, int most)
   int found = 0;
   for (size_t mode = 0; mode < sizeof modes / sizeof *modes && found < most; mode++) {
     struct builder builder = {0};
-    descriptor graph = cuda_describe_graph(&builder, job->handle, job->problem);
+    descriptor graph = dnn_describe_graph(&builder, job->handle, job->problem);
     descriptor heuristic =
         BUILD(&builder, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR,
               PART(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph),
@@ -84,7 +85,9 @@ static int list_engines(const struct job *job, struct engine *engines, int most)
     int64_t count = dnn_query(&builder, heuristic, CUDNN_ATTR_ENGINEHEUR_RESULTS,
                               CUDNN_TYPE_BACKEND_DESCRIPTOR, MOST_CANDIDATES, candidates);
     for (int64_t i = 0; i < count && found < most; i++) {
-      found += try_candidate(job, candidates[i], &engines[found]);
+      if (!try_candidate(job, candidates[i], &engines[found])) continue;
+      dnn_keep(&builder, candidates[i]);
+      found++;
     }
     dnn_destroy_all(&builder);
   }
@@ -92,12 +95,14 @@ static int list_engines(const struct job *job, struct engine *engines, int most)
 }
 
 static void discard(struct engine engine) {
-  if (engine.execution) dnn.cudnnBackendDestroyDescriptor(engine.execution);
+  if (!engine.execution) return;
+  dnn.cudnnBackendDestroyDescriptor(engine.execution);
+  dnn.cudnnBackendDestroyDescriptor(engine.configuration);
 }
 
 static cudnnStatus_t run(const struct job *job, struct engine engine, void *workspace) {
   struct builder builder = {.status = dnn.cudnnSetStream(job->handle, job->call->stream)};
-  descriptor memory = cuda_describe_memory(&builder, job->data, workspace);
+  descriptor memory = dnn_describe_memory(&builder, job->data, workspace);
   if (!builder.status)
     builder.status = dnn.cudnnBackendExecute(job->handle, engine.execution, memory);
   dnn_destroy_all(&builder);
@@ -133,12 +138,9 @@ static double best_lap(const struct job *job, struct engine engine) {
 
 /* Timing cannot be captured in a graph, and may choose otherwise in another process. */
 static bool is_worth_racing(const struct job *job) {
-  const struct cuda_tensor *weight = &job->problem->tensors[CUDA_WEIGHT];
-  const struct cuda_tensor *output = &job->problem->tensors[CUDA_OUTPUT];
-  double work = (double)output->shape[0] * (double)output->strides[0] * (double)weight->strides[0];
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   cuda_driver.cuStreamIsCapturing(job->call->stream, &capture);
-  return work >= LEAST_RACED_WORK && !gpu_is_deterministic(job->call) &&
+  return job->problem->multiplications >= LEAST_RACED_WORK && !gpu_is_deterministic(job->call) &&
          capture == CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
@@ -157,7 +159,7 @@ static void race(const struct job *job, struct engine *holder) {
 /* Plans. */
 
 static int compare_problems(const void *problem, const void *other) {
-  return memcmp(problem, other, sizeof(cuda_convolution));
+  return memcmp(problem, other, sizeof(dnn_problem));
 }
 
 static void destroy_plan(void *plan) {
@@ -167,16 +169,17 @@ static void destroy_plan(void *plan) {
 
 static struct plan *find_plan(const struct job *job) {
   static cuda_plans plans = {sizeof(struct plan), compare_problems, .destroy = destroy_plan};
+  static int64_t rationed;
   struct plan *known = cuda_find_plan(&plans, job->problem);
   if (known) return known;
   struct plan plan = {.problem = *job->problem};
-  list_engines(job, &plan.engine, 1);
+  if (!job->problem->is_rationed || rationed++ < RATION) list_engines(job, &plan.engine, 1);
   known = cuda_keep_plan(job->call, &plans, &plan);
   if (!known) discard(plan.engine);
   return known;
 }
 
-static tn_status convolve(const struct job *job) {
+static tn_status solve(const struct job *job) {
   struct plan *plan = find_plan(job);
   if (!plan || !plan->engine.execution) return TN_DECLINED;
   if (++plan->uses == USES_BEFORE_RACE && is_worth_racing(job)) race(job, &plan->engine);
@@ -184,18 +187,18 @@ static tn_status convolve(const struct job *job) {
   if (job->call->status != TN_OK) return job->call->status;
   cudnnStatus_t result = run(job, plan->engine, workspace);
   if (result == CUDNN_STATUS_SUCCESS) return TN_OK;
-  return gpu_fail(job->call->launch->message, TN_ERROR_BACKEND, "cuDNN's convolution failed: %s",
+  return gpu_fail(job->call->launch->message, TN_ERROR_BACKEND, "cuDNN failed: %s",
                   dnn.cudnnGetErrorString(result));
 }
 
-tn_status cuda_convolve(gpu_call *call, const cuda_convolution *problem,
-                        void *const data[CUDA_TENSORS]) {
+tn_status dnn_solve(gpu_call *call, dnn_problem *problem, void *const data[DNN_MOST_TENSORS]) {
+  problem->device = call->device->index;
+  problem->flags = (int64_t)call->launch->flags;
   /* A handle holds its stream, so it serves one thread at a time. */
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
-  cudnnHandle_t *handle = &dnn.handles[problem->device];
-  if (!*handle && dnn.cudnnCreate(handle) != CUDNN_STATUS_SUCCESS) *handle = NULL;
-  tn_status status = *handle ? convolve(&(struct job){call, *handle, problem, data}) : TN_DECLINED;
+  cudnnHandle_t handle = dnn_handle(problem->device);
+  tn_status status = handle ? solve(&(struct job){call, handle, problem, data}) : TN_DECLINED;
   pthread_mutex_unlock(&lock);
   return status;
 }
