@@ -16,6 +16,11 @@ kit="$scratch/tenon-gpu-kit"
 
 cmake --install "$build" --prefix "$kit" >/dev/null
 cmake --install "$build" --prefix "$kit" --component gpu-kit >/dev/null
+for kind in cuda hip; do
+  [ -f "$kit/lib/tenon/tenon-$kind.so" ] && continue
+  echo "The kit serves both vendors, and the build skipped the $kind plugin." >&2
+  exit 1
+done
 mkdir "$kit/benchmarks" "$kit/data"
 cp "$root/tools/gpu-kit/run.sh" "$kit"
 cp "$root"/tests/benchmarks/*.py "$kit/benchmarks"

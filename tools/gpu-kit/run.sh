@@ -20,7 +20,9 @@ skipped=77
 
 info() {
   tenon info
-  if command -v nvidia-smi >/dev/null; then nvidia-smi; fi
+  for monitor in nvidia-smi rocm-smi; do
+    if command -v $monitor >/dev/null; then $monitor; fi
+  done
   "$PYTHON" -c 'import importlib.metadata as m; print("PyTorch", m.version("torch"))' 2>/dev/null
   tenon-conformance --device "$DEVICE" --filter kernel/add/float32/small
 }
@@ -59,6 +61,8 @@ hardware() {
 
 sanitizer() {
   command -v compute-sanitizer >/dev/null || return $skipped
+  # It watches NVIDIA's cards only, and would pass on another without having seen a kernel.
+  [[ $(TENON_DEVICE=$DEVICE tenon info) =~ auto\ +cuda ]] || return $skipped
   # Running out of memory and probing for peers are API errors that Tenon handles.
   local check=(compute-sanitizer --target-processes all --report-api-errors no --error-exitcode 1)
   local status=0
@@ -93,11 +97,15 @@ operations() {
 }
 
 workloads() {
+  local bench=(tenon-bench) status=0
   if has_pytorch; then
-    "$PYTHON" "$kit/benchmarks/compare.py" "$kit/bin/tenon-bench" --device "$DEVICE" --rounds 2
-  else
-    tenon-bench --device "$DEVICE"
+    bench=("$PYTHON" "$kit/benchmarks/compare.py" "$kit/bin/tenon-bench" --rounds 1)
   fi
+  echo "float32"
+  "${bench[@]}" --device "$DEVICE" || status=1
+  echo "bfloat16"
+  "${bench[@]}" --device "$DEVICE" --bf16 || status=1
+  return $status
 }
 
 # Each step is this script again, so that `timeout` can end it with all that it started.
@@ -118,9 +126,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export TENON_CACHE_DIR=${TENON_CACHE_DIR:-$scratch/cache}
 
-# Where CUDA's libraries came with PyTorch instead of a toolkit, Tenon can use the same ones.
-packaged=$("$PYTHON" -c 'import glob, nvidia
-print(":".join(f for p in nvidia.__path__ for f in glob.glob(p + "/*/lib")))' 2>/dev/null)
+# Where a vendor's libraries came with PyTorch instead of a toolkit, Tenon can use the same ones.
+packaged=$("$PYTHON" -c 'import glob, sys
+places = "nvidia/*/lib", "_rocm_sdk_*/lib"
+print(":".join(f for p in sys.path if p for w in places for f in glob.glob(f"{p}/{w}")))' 2>/dev/null)
 [ -z "$packaged" ] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$packaged
 
 failures=0
@@ -130,7 +139,7 @@ for step; do
   timeout --kill-after 2 "${limits[$step]}" "$BASH" "$0" --step "$step" "$scratch" >>"$report" 2>&1 </dev/null
   case $? in
     0) outcome=passed ;;
-    "$skipped") outcome="skipped: its tool is not installed" ;;
+    "$skipped") outcome="skipped: it has no tool for this GPU here" ;;
     124 | 137) outcome="FAILED: out of time" failures=$((failures + 1)) ;;
     *) outcome=FAILED failures=$((failures + 1)) ;;
   esac
