@@ -9,17 +9,19 @@ DEVICE ?= cpu
 IMAGES ?= /usr/share/datasets/fashion-mnist
 
 PYTORCH = "$(DEPS)/pytorch/bin/python"
+PREFIXES = $(DEPS)/build;$(DEPS)/test;$(DEPS)/hip
 SANITIZERS = -DTENON_SANITIZE=address,undefined
 # GCC 12's leak checker misreads the thread-local storage of a library that was loaded at run time.
 ASAN = ASAN_OPTIONS=intercept_tls_get_addr=0
 MAKEFLAGS += --no-print-directory
 
 # $(call build,FOLDER,OPTIONS)
-build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)/build;$(DEPS)/test" \
+build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_PREFIX_PATH="$(PREFIXES)" \
 	  $(CMAKE_OPTIONS) $(2) >/dev/null && cmake --build "$(1)" --parallel $(JOBS)
 ctest = ctest --test-dir "$(1)" --output-on-failure --no-tests=error --parallel $(JOBS)
 
-.PHONY: all tests demo-text demo test sanitize bench gpu-kit opinfo cases generate format lint clean
+.PHONY: all tests demo-text demo test sanitize bench gpu-compile gpu-kit opinfo cases
+.PHONY: generate format lint clean
 
 all: deps-build
 	@$(call build,$(BUILD))
@@ -43,6 +45,10 @@ sanitize: deps-build deps-test
 
 bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"
+
+gpu-compile: deps-build deps-test deps-hip
+	@$(call build,$(BUILD),-DTENON_TESTS=ON)
+	$(call ctest,$(BUILD)) --build-config whole --tests-regex gpu/compile/whole
 
 gpu-kit: tests demo-text
 	@tools/gpu-kit/pack.sh "$(BUILD)" "$(TEXT)" "$(IMAGES)"

@@ -75,7 +75,7 @@ typedef struct hip_properties_layout {
   size_t architecture;    /* char gcnArchName[256] */
 } hip_properties_layout;
 
-#define HIP_PROPERTIES_5 {"hipGetDeviceProperties", 792, 0, 256, 264, 336, 396}
-#define HIP_PROPERTIES_6 {"hipGetDevicePropertiesR0600", 1472, 0, 288, 296, 388, 1160}
+#define HIP_PROPERTIES_5 "hipGetDeviceProperties", 792, 0, 256, 264, 336, 396
+#define HIP_PROPERTIES_6 "hipGetDevicePropertiesR0600", 1472, 0, 288, 296, 388, 1160
 
 #endif

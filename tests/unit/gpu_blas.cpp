@@ -1,6 +1,7 @@
 /* The layout arithmetic between Tenon's strided operands and a GPU vendor's BLAS. */
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <vector>
 
 extern "C" {
 #include "../../backends/gpu/blas.h"
@@ -58,4 +59,33 @@ TEST_CASE("a contiguous matrix is never transposed, since BLAS cannot write one 
 TEST_CASE("a leading dimension beyond 32 bits is refused", "[gpu]") {
   gpu_blas_matrix matrix;
   CHECK_FALSE(describe({1, 2, 2}, {0, INT64_C(1) << 31, 1}, matrix));
+}
+
+TEST_CASE("BLAS's product of the described matrices is left @ right", "[gpu]") {
+  /* Two batches of [[1, 2, 3], [4, 5, 6]] in padded columns, against a column each. */
+  float lefts[] = {1, 4, 0, 2, 5, 0, 3, 6}, rights[] = {1, 0, 10, 0, 100, 0, 2, 0, 20, 0, 200};
+  float outputs[4] = {};
+  const Three shapes[] = {{2, 2, 1}, {2, 2, 3}, {2, 3, 1}};
+  const Three strides[] = {{2, 1, 1}, {0, 1, 3}, {6, 2, 1}};
+  auto operand = [&](int i, float *data) {
+    return tn_operand{data, shapes[i].data(), strides[i].data(), 3, TN_FLOAT32, 0, 0, 0};
+  };
+  tn_operand output = operand(0, outputs), left = operand(1, lefts), right = operand(2, rights);
+  void *data[GPU_BLAS_MATRICES];
+  gpu_blas_product product = gpu_blas_product_of(&output, &left, &right, data);
+
+  auto at = [&](int which, int64_t b, int64_t i, int64_t j) -> float & {
+    const gpu_blas_matrix &matrix = product.matrices[which];
+    if (matrix.transposed) std::swap(i, j);
+    REQUIRE((i < matrix.rows && j < matrix.columns));
+    return static_cast<float *>(data[which])[b * matrix.batch_stride + i + j * matrix.leading];
+  };
+  for (int64_t item = 0; item < product.batch * product.m * product.n; item++) {
+    int64_t b = item / product.n / product.m, i = item / product.n % product.m,
+            j = item % product.n;
+    for (int64_t p = 0; p < product.k; p++) {
+      at(GPU_BLAS_C, b, i, j) += at(GPU_BLAS_A, b, i, p) * at(GPU_BLAS_B, b, p, j);
+    }
+  }
+  CHECK(std::vector<float>(outputs, outputs + 4) == std::vector<float>{321, 654, 642, 1308});
 }

@@ -1,10 +1,10 @@
 #!/bin/sh
 # The disk cache of compiled kernels.
 #
-#     cache.sh EXERCISE PLUGIN
+#     cache.sh MOCK_TESTS MOCK_ROCM_FOLDER
 set -eux
-exercise=$1
-plugin=$2
+tests=$1
+export ROCM_PATH="$2"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -12,9 +12,9 @@ unset TENON_CACHE_DIR XDG_CACHE_HOME
 export HOME="$scratch/a home"
 cache="$HOME/.cache/tenon/kernels"
 
-# compilations COUNT [INDEX]: a run succeeds, and compiles this many programs.
+# compilations COUNT [VARIABLE=VALUE]: a run succeeds, and compiles this many programs.
 compilations() {
-  "$exercise" "$plugin" "${2:-0}" one >log 2>&1
+  env ${2:+"$2"} "$tests" '[one]' >log 2>&1
   test "$(grep -c '^compiling' log)" = "$1"
 }
 
@@ -25,20 +25,20 @@ entry=$(find "$cache" -type f)
 test "$(stat -c %a "$entry")" = 600
 
 # A damaged entry is replaced: one that is changed, cut short, empty, or another card's.
-printf 'changed' | dd of="$entry" bs=1 seek=200 conv=notrunc
+printf 'changed' | dd of="$entry" bs=1 seek=20 conv=notrunc
 compilations 1
 truncate -s -1 "$entry"
 compilations 1
 : >"$entry"
 compilations 1
-compilations 1 1
+compilations 1 MOCK_SECOND_CARD=1
 find "$cache" -type f ! -path "$entry" -exec mv {} "$entry" \;
 compilations 1
 compilations 0
 
 # Processes that race leave one whole entry.
 rm -r "$HOME"
-seq 6 | xargs -P 6 -I {} "$exercise" "$plugin" 0 one
+seq 6 | xargs -P 6 -I {} "$tests" '[one]'
 test "$(find "$cache" -type f | wc -l)" = 1
 compilations 0
 
