@@ -134,10 +134,12 @@ TEST_CASE_METHOD(Fused, "long softmax and cross-entropy", "[fused]") {
   }
 }
 
-TEST_CASE_METHOD(Fused, "large layer norms", "[fused]") {
+TEST_CASE_METHOD(Fused, "large layer and RMS norms", "[fused]") {
   for (const Shape &size : {Shape{4100, 128}, {70, 3001}, {9000, 7}}) {
     check({sample(size, 1, 3), sample({size[1]}), sample({size[1]})},
           [&](auto &x) { return Tensors{tn_layer_norm(cx, x[0], &size[1], 1, x[1], x[2], 1e-5)}; });
+    check({sample(size, 1, 3), sample({size[1]})},
+          [&](auto &x) { return Tensors{tn_rms_norm(cx, x[0], &size[1], 1, x[1], nullptr)}; });
   }
 }
 

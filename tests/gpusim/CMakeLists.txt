@@ -26,3 +26,25 @@ target_compile_options(gpusim-checks PRIVATE -O0)
 set_target_properties(gpusim-checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME gpusim/mistakes COMMAND gpusim-checks)
 set_tests_properties(gpusim/mistakes PROPERTIES LABELS gpusim)
+
+# add_simulated_test(NAME LANES COMMAND...). Tests of one name take turns, so that the second finds
+# the programs that the first compiled.
+function(add_simulated_test name lanes)
+  add_test(NAME gpusim/${name}-${lanes} COMMAND ${ARGN})
+  set_tests_properties(gpusim/${name}-${lanes} PROPERTIES LABELS "gpusim;slow"
+    RESOURCE_LOCK gpusim-${name} COST 100 ENVIRONMENT "TENON_GPUSIM_LANES=${lanes};DEVICE=gpusim")
+endfunction()
+
+# The whole suite, in two halves for two cores: the ids that start with "ke", and all the others.
+foreach(lanes 32 64)
+  add_simulated_test(kernels ${lanes} tenon-conformance --device gpusim --filter ke*)
+  add_simulated_test(cases ${lanes}
+    tenon-conformance --device gpusim --filter [!k]* --filter k[!e]*)
+endforeach()
+
+# Those of the tests for real cards that take seconds here.
+if(TARGET tenon-gpu-tests)
+  add_dependencies(tenon-gpu-tests tenon-gpusim)
+  add_simulated_test(large 64 tenon-gpu-tests
+    "* norms,long softmax*,large pools*,optimizer steps*,*out of memory,*bad indices*,an event*")
+endif()

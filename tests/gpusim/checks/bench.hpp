@@ -27,6 +27,7 @@ struct Bench {
   static constexpr uint64_t BYTES = THREADS * sizeof(int32_t), MEMORY = 1 << 20;
 
   char message[TN_MESSAGE_CAPACITY] = "";
+  const tn_plugin *plugin = nullptr;
   gpu_device card = {};
   void *stream = nullptr;
   int32_t *data = nullptr; /* a word for each thread */
@@ -34,7 +35,7 @@ struct Bench {
   explicit Bench(int lanes = 32) {
     static const tn_host host = {sizeof host, TN_PLUGIN_ABI_MAJOR, TN_PLUGIN_ABI_MINOR,
                                  [](const char *warning) { WARN(warning); }};
-    tn_plugin_entry(&host);
+    plugin = tn_plugin_entry(&host);
     setenv("TENON_GPUSIM_LANES", std::to_string(lanes).c_str(), true);
     setenv("TENON_GPUSIM_MEMORY", std::to_string(MEMORY).c_str(), true);
     unsetenv("TENON_GPUSIM_PROGRAMS");

@@ -238,3 +238,15 @@ TEST_CASE("float16 rounds to nearest, and ties to even") {
   }
   CHECK(wrong == 0);
 }
+
+TEST_CASE_METHOD(Bench, "there are two devices, and the name `gpu` may choose neither") {
+  int64_t count = 0;
+  require(plugin->initialize(&count, message));
+  REQUIRE(count == 2);
+  for (int64_t device = 0; device < count; device++) {
+    tn_device_info info = {};
+    info.size = sizeof info;
+    require(plugin->describe_device(device, &info, message));
+    CHECK((info.flags & (TN_DEVICE_GPU | TN_DEVICE_HOST_MEMORY)) == 0);
+  }
+}
