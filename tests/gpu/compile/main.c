@@ -67,6 +67,8 @@ static bool compiles(const struct program *batch, size_t count, char *message) {
     good = is_for_target(&image, &device) && memmem(image.data, image.bytes, name, strlen(name));
     if (!good) gpu_fail(message, TN_ERROR_BACKEND, "the image has no %s for this card", name);
   }
+  if (image.log) fputs(image.log, stderr);
+  free(image.log);
   free(image.data);
   free(source);
   return good;

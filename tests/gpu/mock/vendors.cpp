@@ -58,6 +58,19 @@ TEST_CASE_METHOD(Plugin, "a call leaves the thread on the card that it had", "[c
   CHECK(count(notes, "launch 1x1x1 of 256x1x1 with 0 bytes") == 1);
 }
 
+TEST_CASE_METHOD(Plugin, "an event that is not reached yet is no error", "[cuda][hip]") {
+  tn_stream *stream = tn_stream_new(cx, cards[1].c_str());
+  tn_event *start = tn_event_new(cx, true), *end = tn_event_new(cx, true);
+  tn_event_record(cx, start, stream);
+  tn_event_record(cx, end, stream);
+  tn_stream_wait_event(cx, tn_default_stream(cx, cards[0].c_str()), start);
+  CHECK_FALSE(tn_event_query(cx, end));
+  CHECK(mock_thread()->last_error == 0);
+  CHECK(tn_event_query(cx, end));
+  tn_event_synchronize(cx, start);
+  CHECK(tn_event_elapsed_time(cx, start, end) == 250);
+}
+
 TEST_CASE_METHOD(Plugin, "running out of memory leaves nothing on the thread", "[cuda][hip]") {
   const Shape too_large = {MOCK_MEMORY_BYTES + 1};
   mock_thread()->card = 0;
