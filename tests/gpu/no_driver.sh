@@ -40,6 +40,7 @@ refused "(.* is not installed \($scratch/lib/lib.*: invalid ELF header|.* finds 
 
 # These refusals come only after every function that the plugin needs has been found.
 [ $# -gt 2 ] || exit 0
+export LSAN_OPTIONS=detect_leaks=0 # the vendor's own
 case $kind in
   cuda) ln -sf "$3" lib/libcuda.so.1 && refused "libcuda.so.1 is the toolkit's stub" ;;
   hip) ROCM_PATH=$(dirname "$3")/.. && refused "HIP finds no GPU: it needs the amdgpu driver" ;;

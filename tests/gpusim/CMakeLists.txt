@@ -27,12 +27,19 @@ set_target_properties(gpusim-checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
 add_test(NAME gpusim/mistakes COMMAND gpusim-checks)
 set_tests_properties(gpusim/mistakes PROPERTIES LABELS gpusim)
 
+# The tests below leave their programs here, for tests/gpu/compile.
+set(programs ${PROJECT_BINARY_DIR}/gpu-programs)
+add_test(NAME gpusim/forget-programs COMMAND ${CMAKE_COMMAND} -E rm -rf ${programs})
+set_tests_properties(gpusim/forget-programs PROPERTIES LABELS gpusim FIXTURES_SETUP no-gpu-programs)
+
 # add_simulated_test(NAME LANES COMMAND...). Tests of one name take turns, so that the second finds
 # the programs that the first compiled.
 function(add_simulated_test name lanes)
   add_test(NAME gpusim/${name}-${lanes} COMMAND ${ARGN})
   set_tests_properties(gpusim/${name}-${lanes} PROPERTIES LABELS "gpusim;slow"
-    RESOURCE_LOCK gpusim-${name} COST 100 ENVIRONMENT "TENON_GPUSIM_LANES=${lanes};DEVICE=gpusim")
+    RESOURCE_LOCK gpusim-${name} COST 100
+    FIXTURES_REQUIRED no-gpu-programs FIXTURES_SETUP gpu-programs
+    ENVIRONMENT "TENON_GPUSIM_LANES=${lanes};DEVICE=gpusim;TENON_GPUSIM_PROGRAMS=${programs}")
 endfunction()
 
 # The whole suite, in two halves for two cores: the ids that start with "ke", and all the others.

@@ -30,7 +30,7 @@ endfunction()
 
 # add_mock_test(NAME "VARIABLE=VALUE..." COMMAND...)
 function(add_mock_test name variables)
-  separate_arguments(variables)
+  separate_arguments(variables UNIX_COMMAND ${variables})
   add_test(NAME gpu/mock/${name} COMMAND ${ARGN})
   set_tests_properties(gpu/mock/${name} PROPERTIES LABELS gpu ENVIRONMENT
     "TENON_CACHE_DIR=${here}/cache;${variables}")
@@ -67,7 +67,9 @@ if(NOT TARGET tenon-cuda)
 endif()
 add_dependencies(gpu-mock-tests tenon-cuda)
 include_directories(SYSTEM ${TENON_CUDA_INCLUDE_DIR})
-set(cuda "MOCK_KIND=cuda CUDA_HOME=cuda CUDA_PATH=${TENON_CUDA_INCLUDE_DIR}/..")
+# NVRTC is the real one, of which a sanitizer would only report what it never frees.
+set(cuda "MOCK_KIND=cuda CUDA_HOME=cuda CUDA_PATH='${TENON_CUDA_INCLUDE_DIR}/..'")
+string(APPEND cuda " LSAN_OPTIONS=detect_leaks=0")
 
 add_mock(cuda libcuda.so.1 cuda.c cuda_for_cudnn.c)
 target_link_options(${mock} PRIVATE -Wl,-soname,libcuda.so.1) # cuDNN looks for it too

@@ -66,8 +66,8 @@ TEST_CASE_METHOD(Plugin, "an event that is not reached yet is no error", "[cuda]
   tn_stream_wait_event(cx, tn_default_stream(cx, cards[0].c_str()), start);
   CHECK_FALSE(tn_event_query(cx, end));
   CHECK(mock_thread()->last_error == 0);
+  tn_event_synchronize(cx, end);
   CHECK(tn_event_query(cx, end));
-  tn_event_synchronize(cx, start);
   CHECK(tn_event_elapsed_time(cx, start, end) == 250);
 }
 
