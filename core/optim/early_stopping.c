@@ -123,7 +123,7 @@ static void restore_stopping(tn_context *cx, void *object, tn_dict *state, bool 
   if (stopping->module && next.best_epoch >= 0) {
     tn_dict *weights = state_handle(cx, state, "best_weights", TN_KIND_DICT);
     require_weights_fit(cx, weights, stopping->module);
-    if (!rehearsal) next.best_weights = weights_like(cx, weights, true);
+    next.best_weights = weights_like(cx, weights, true);
   }
   if (!rehearsal) commit(cx, stopping, &next);
 }

@@ -85,19 +85,19 @@ static tn_tensor *saved_moment(tn_context *cx, tn_dict *saved, const char *key,
 }
 
 static struct memory read_moments(tn_context *cx, const struct algorithm *algorithm,
-                                  const tn_tensor *param, int64_t number, tn_dict *saved,
-                                  bool rehearsal) {
+                                  const tn_tensor *param, int64_t number, tn_dict *saved) {
   struct memory memory = {.has_history = algorithm->counts_steps};
   if (algorithm->counts_steps) {
     double count = state_real(cx, saved, "step");
     require_in_range(cx, "the state's 'step'", RANGE_NOT_NEGATIVE, count);
-    if (!rehearsal) memory.step = step_count(cx, param, count);
+    memory.step = step_count(cx, param, count);
   }
   for (int m = 0; m < MOST_MOMENTS; m++) {
     tn_tensor *moment = saved_moment(cx, saved, algorithm->moments[m], param, number);
-    if (moment && !rehearsal) memory.moments[m] = copy_like(cx, moment, param);
-    if (moment) memory.has_history = true;
-    if (!moment && m < algorithm->required_moments) {
+    if (moment) {
+      memory.moments[m] = copy_like(cx, moment, param);
+      memory.has_history = true;
+    } else if (m < algorithm->required_moments) {
       store_error(cx, TN_ERROR_ARGUMENT,
                   "the state of parameter %" PRId64 " has no '%s', which %s keeps", number,
                   algorithm->moments[m], algorithm->name);
@@ -195,11 +195,11 @@ tn_dict *save_memory(tn_context *cx, const tn_optimizer *optimizer, const struct
 }
 
 struct memory read_memory(tn_context *cx, const tn_optimizer *optimizer, const tn_tensor *param,
-                          int64_t number, tn_dict *saved, bool rehearsal) {
+                          int64_t number, tn_dict *saved) {
   if (saved->entries.count == 0) return (struct memory){.has_history = false};
   if (!optimizer->update) {
-    return read_moments(cx, optimizer->algorithm, param, number, saved, rehearsal);
+    return read_moments(cx, optimizer->algorithm, param, number, saved);
   }
-  struct conversion how = {rehearsal ? SHARE : LOAD, param};
+  struct conversion how = {LOAD, param};
   return memory_of_entries(converted_entries(cx, saved, how), param);
 }

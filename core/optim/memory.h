@@ -23,10 +23,10 @@ tn_dict *live_entries(tn_context *cx, struct slot *slot);
 /* A new dict, which shares the tensors. */
 tn_dict *save_memory(tn_context *cx, const tn_optimizer *optimizer, const struct memory *memory);
 
-/* Checks a parameter's saved state and, except in a rehearsal, returns a copy that suits the
- * parameter and belongs to the current call. `number` stands for the parameter in messages. */
+/* Checks a parameter's saved state, and returns a copy that suits the parameter and belongs to the
+ * current call. `number` stands for the parameter in messages. */
 struct memory read_memory(tn_context *cx, const tn_optimizer *optimizer, const tn_tensor *param,
-                          int64_t number, tn_dict *saved, bool rehearsal);
+                          int64_t number, tn_dict *saved);
 
 /* Gives a slot references to another memory. It cannot fail. */
 void replace_memory(struct slot *slot, const struct memory *memory);

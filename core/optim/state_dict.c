@@ -74,7 +74,6 @@ static tn_dict *save_optimizer(tn_context *cx, void *object) {
 /* What a state holds, once it has been checked. */
 struct loading {
   tn_optimizer *optimizer;
-  bool rehearsal;
   tn_dict *state;
   tn_dict *listed; /* the keys of `state` that some group lists */
   double *options;
@@ -135,7 +134,7 @@ static void read_param(tn_context *cx, const struct loading *loading, int64_t nu
   }
   dict_set_like(cx, loading->listed, entry, NULL);
   loading->memories[number] =
-      read_memory(cx, loading->optimizer, param, number, entry->value, loading->rehearsal);
+      read_memory(cx, loading->optimizer, param, number, entry->value);
 }
 
 static void read_group(tn_context *cx, const struct loading *loading, int64_t number,
@@ -176,6 +175,7 @@ static void commit(const struct loading *loading) {
   }
 }
 
+/* A rehearsal makes the copies too, and so finds out whether there is memory for them. */
 static void restore_optimizer(tn_context *cx, void *object, tn_dict *state, bool rehearsal) {
   tn_optimizer *optimizer = object;
   if (!write_optimizer(cx, optimizer)) return;
@@ -186,7 +186,6 @@ static void restore_optimizer(tn_context *cx, void *object, tn_dict *state, bool
                 optimizer->groups.count, groups->count);
   }
   struct loading loading = {optimizer,
-                            rehearsal,
                             state_handle(cx, state, "state", TN_KIND_DICT),
                             tn_dict_new(cx),
                             call_allocate(cx, optimizer->options.count, sizeof(double)),

@@ -263,6 +263,29 @@ TEST_CASE_METHOD(Optimizers, "a state that does not fit changes nothing", "[opti
   refuses(stepped(alike), TN_ERROR_ARGUMENT, {"1 parameter groups", "has 2"});
 }
 
+TEST_CASE_METHOD(Optimizers, "a run with no room for its optimizer is not half restored", "[optim]") {
+  tn_set_default_device(cx, "reference");
+  tn_tensor *w = with_gradient(ones({1024}));
+  tn_optimizer *optimizer = tn_optim_adam(cx, &w, 1, nullptr);
+  tn_scheduler *scheduler = tn_optim_exponential_lr(cx, optimizer, 0.5, nullptr);
+  tn_optimizer_step(cx, optimizer);
+  tn_dict *run = tn_dict_new(cx);
+  tn_dict_set(cx, run, "scheduler", scheduler);
+  tn_dict_set(cx, run, "optimizer", optimizer);
+  tn_dict *saved = tn_dict_new(cx);
+  tn_dict_set(cx, saved, "scheduler", tn_state_dict(cx, scheduler));
+  tn_dict_set(cx, saved, "optimizer", tn_state_dict(cx, optimizer));
+  tn_scheduler_step(cx, scheduler);
+  tn_set_memory_limit(cx, nullptr, tn_memory_allocated(cx, nullptr) + 6000);
+  tn_restore_from_tree(cx, run, saved);
+  expect_error(TN_ERROR_MEMORY);
+  tn_set_memory_limit(cx, nullptr, -1);
+  CHECK(tn_scheduler_last_epoch(cx, scheduler) == 1);
+  tn_restore_from_tree(cx, run, saved);
+  CHECK(tn_scheduler_last_epoch(cx, scheduler) == 0);
+  CHECK(tn_optimizer_get_lr(cx, optimizer, 0) == 1e-3);
+}
+
 TEST_CASE_METHOD(Optimizers, "an optimizer of the user's is checked", "[optim]") {
   tn_tensor *w = leaf({1});
   int destroyed = 0;
@@ -387,4 +410,33 @@ TEST_CASE_METHOD(Optimizers, "each optimizer has its own overflow, which can be 
   CHECK(close(values(a), {0.999}));
   CHECK(values(b) == Values{1});
   CHECK(tn_grad_scaler_get_scale(cx, scaler) == 32768);
+}
+
+/* A kernel's fault is raised by the next call that waits for the device, which gives it away. */
+TEST_CASE_METHOD(Optimizers, "a scaled and clipped step never waits for a GPU", "[optim]") {
+  tn_set_default_device(cx, "gpusim");
+  tn_tensor *w = leaf({1, 1}), *out_of_range = integers({7});
+  tn_tensor *good = tensor({3, 4}), *overflowing = tensor({3, INFINITY});
+  tn_optimizer *optimizer = tn_optim_adam(cx, &w, 1, nullptr);
+  tn_scheduler *scheduler = tn_optim_exponential_lr(cx, optimizer, 1, nullptr);
+  tn_grad_scaler *scaler = tn_grad_scaler_new(cx, nullptr);
+  auto iteration = [&](tn_tensor *x) {
+    tn_optimizer_zero_grad(cx, optimizer, true);
+    tn_backward(cx, tn_grad_scaler_scale(cx, scaler, total(tn_mul(cx, w, x))));
+    tn_grad_scaler_unscale_(cx, scaler, optimizer);
+    tn_clip_grad_norm_(cx, &w, 1, 1, 2, false);
+    tn_grad_scaler_step(cx, scaler, optimizer);
+    tn_grad_scaler_update(cx, scaler, nullptr);
+    tn_scheduler_step(cx, scheduler);
+  };
+  iteration(good);
+  tn_index_select(cx, good, 0, out_of_range);
+  iteration(overflowing);
+  iteration(good);
+  require_no_error();
+  tn_grad_scaler_get_scale(cx, scaler);
+  expect_error(TN_ERROR_INDEX, {"index 7"});
+  CHECK(tn_grad_scaler_get_scale(cx, scaler) == 32768);
+  CHECK(values(state(optimizer, w, "step")) == Values{2});
+  CHECK(close(values(w), {0.998, 0.998}));
 }

@@ -46,8 +46,13 @@ class Lion(optim.Optimizer):  # type: ignore[misc]  # the type checker does not 
         mean.copy_(grad.lerp(mean, group["betas"][1]))
 
 
-ADAM_OPTIONS = [{"betas": (0.7, 0.5)}, {"eps": 0.1}, {"weight_decay": 0.2}, {"maximize": True}]
-ADAM_OPTIONS += [{"amsgrad": True, "betas": (0.9, 0.5)}]
+ADAM_OPTIONS: list[Part] = [
+    {"betas": (0.7, 0.5)},
+    {"eps": 0.1},
+    {"weight_decay": 0.2},
+    {"maximize": True},
+    {"amsgrad": True, "betas": (0.9, 0.5)},
+]
 MOMENTUM = part("SGD", lr=0.1, momentum=0.8)
 OPTIMIZERS = [
     *(part(kind) for kind in ("SGD", "Adam", "AdamW", "RMSprop", "Adagrad", "Lion")),
