@@ -22,7 +22,6 @@ set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-target_link_libraries(tenon-unit-tests PRIVATE Library::jansson)
 set_property(SOURCE optim_trajectories.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_OPTIM_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/optim_recording/pytorch.jsonl")
 
