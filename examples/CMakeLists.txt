@@ -15,5 +15,8 @@ target_link_libraries(train_gpt PRIVATE tenon-examples)
 tenon_add_program(train_cnn train_cnn.c readers/idx.c)
 target_link_libraries(train_cnn PRIVATE tenon-examples ZLIB::ZLIB)
 
+tenon_add_program(custom_kernel custom_kernel.c)
+target_link_libraries(custom_kernel PRIVATE tenon-examples)
+
 tenon_install_program(train_gpt)
 tenon_install_program(train_cnn)

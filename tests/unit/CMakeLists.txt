@@ -14,7 +14,7 @@ target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backen
 # The examples' models are checked against PyTorch's recording, and the programs are run.
 tenon_find(ZLIB "zlib")
 target_link_libraries(tenon-unit-tests PRIVATE tenon-examples ZLIB::ZLIB)
-add_dependencies(tenon-unit-tests train_gpt train_cnn tenon-command tenon-bench)
+add_dependencies(tenon-unit-tests train_gpt train_cnn custom_kernel tenon-command tenon-bench)
 set_property(SOURCE layers.cpp models.cpp modules.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
 set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS

@@ -223,3 +223,8 @@ TEST_CASE_METHOD(Programs, "train_cnn names a bad file and what is wrong", "[pro
   std::filesystem::resize_file(gzipped, 20);
   run("train_cnn --data .", 1, {labels, "truncated"});
 }
+
+TEST_CASE_METHOD(Programs, "custom_kernel agrees with the ops, or says that it needs a GPU") {
+  run("custom_kernel gpusim", 0, {"values: the largest", "gradients: the largest"});
+  run("custom_kernel", 1, {"cpu has no compiler"});
+}
