@@ -74,7 +74,9 @@ static uint32_t checksum(const gpu_image *image, const char *key) {
 static gpu_image read_entry(FILE *file, const char *key) {
   size_t key_bytes = strlen(key), trailer = key_bytes + sizeof(uint32_t);
   struct stat entry;
-  if (fstat(fileno(file), &entry) != 0 || entry.st_size > LARGEST_ENTRY ||
+  /* The folder has been checked, but whoever can write its parent may have swapped it since. */
+  if (fstat(fileno(file), &entry) != 0 || entry.st_uid != geteuid() ||
+      (entry.st_mode & (S_IWGRP | S_IWOTH)) || entry.st_size > LARGEST_ENTRY ||
       (size_t)entry.st_size <= trailer) {
     return (gpu_image){0};
   }
