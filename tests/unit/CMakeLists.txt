@@ -25,6 +25,14 @@ set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE optim_trajectories.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_OPTIM_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/optim_recording/pytorch.jsonl")
 
+# The recorded layers are called by name, through the manifest.
+tenon_find(PkgConfig "pkg-config")
+pkg_check_modules(manifest_libraries REQUIRED QUIET IMPORTED_TARGET jansson libffi)
+target_link_libraries(tenon-unit-tests PRIVATE PkgConfig::manifest_libraries ${CMAKE_DL_LIBS})
+set_property(SOURCE recorded_layers.cpp PROPERTY COMPILE_DEFINITIONS
+  TENON_SOURCE="${PROJECT_SOURCE_DIR}"
+  TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
+
 # Nor does a GPU plugin export its layout arithmetic, which needs no GPU.
 target_sources(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/gpu/blas.c)
 

@@ -1,4 +1,5 @@
-/* Initialisers. Each fills a tensor in place, unrecorded, so it may be a parameter. */
+/* Initialisers. Each fills a tensor in place, unrecorded, so it may be a parameter. A weight is
+ * [out, in, window...]: its fan in is in * window, and its fan out is out * window. */
 #ifndef TENON_INIT_H
 #define TENON_INIT_H
 
@@ -23,8 +24,25 @@ enum {
   TN_NONLINEARITY_SELU = 5,
 };
 
+/* The factor by which to scale a standard deviation for a nonlinearity. `param` is the negative
+ * slope of a leaky ReLU, by default 0.01. */
+TN_API double tn_nn_init_calculate_gain(tn_context *cx, tn_nonlinearity nonlinearity,
+                                        TN_NULLABLE const double *param);
+
 /* Sets every element to `val`. */
 TN_API TN_BLOCKS void tn_nn_init_constant_(tn_context *cx, tn_tensor *tensor, double val);
+
+/* Sets every element to 1. */
+TN_API TN_BLOCKS void tn_nn_init_ones_(tn_context *cx, tn_tensor *tensor);
+
+/* Sets every element to 0. */
+TN_API TN_BLOCKS void tn_nn_init_zeros_(tn_context *cx, tn_tensor *tensor);
+
+/* Gives a matrix ones on its diagonal, and zeros elsewhere. */
+TN_API TN_BLOCKS void tn_nn_init_eye_(tn_context *cx, tn_tensor *tensor);
+
+/* Makes a convolution's weight pass on as many of each group's channels as it can, unchanged. */
+TN_API TN_BLOCKS void tn_nn_init_dirac_(tn_context *cx, tn_tensor *tensor, int64_t groups);
 
 /* Draws uniformly from [a, b). */
 TN_API TN_BLOCKS void tn_nn_init_uniform_(tn_context *cx, tn_tensor *tensor, double a, double b,
@@ -34,10 +52,39 @@ TN_API TN_BLOCKS void tn_nn_init_uniform_(tn_context *cx, tn_tensor *tensor, dou
 TN_API TN_BLOCKS void tn_nn_init_normal_(tn_context *cx, tn_tensor *tensor, double mean, double std,
                                          TN_NULLABLE tn_generator *generator);
 
-/* Draws a weight [out, in, ...] uniformly within gain * sqrt(3 / fan). The gain is that of the
+/* Draws from the part of a normal distribution that lies in [a, b]. The bounds are values, not
+ * numbers of standard deviations, and PyTorch's defaults are -2 and 2. It waits for the device. */
+TN_API TN_BLOCKS void tn_nn_init_trunc_normal_(tn_context *cx, tn_tensor *tensor, double mean,
+                                               double std, double a, double b,
+                                               TN_NULLABLE tn_generator *generator);
+
+/* Draws a weight uniformly, with a standard deviation of gain * sqrt(2 / (fan in + fan out)). */
+TN_API TN_BLOCKS void tn_nn_init_xavier_uniform_(tn_context *cx, tn_tensor *tensor, double gain,
+                                                 TN_NULLABLE tn_generator *generator);
+
+/* As tn_nn_init_xavier_uniform_, from a normal distribution. */
+TN_API TN_BLOCKS void tn_nn_init_xavier_normal_(tn_context *cx, tn_tensor *tensor, double gain,
+                                                TN_NULLABLE tn_generator *generator);
+
+/* Draws a weight uniformly, with a standard deviation of gain / sqrt(fan). The gain is that of the
  * nonlinearity, and `a` is the negative slope of a leaky ReLU. */
 TN_API TN_BLOCKS void tn_nn_init_kaiming_uniform_(tn_context *cx, tn_tensor *tensor, double a,
                                                   tn_fan_mode mode, tn_nonlinearity nonlinearity,
                                                   TN_NULLABLE tn_generator *generator);
+
+/* As tn_nn_init_kaiming_uniform_, from a normal distribution. */
+TN_API TN_BLOCKS void tn_nn_init_kaiming_normal_(tn_context *cx, tn_tensor *tensor, double a,
+                                                 tn_fan_mode mode, tn_nonlinearity nonlinearity,
+                                                 TN_NULLABLE tn_generator *generator);
+
+/* Draws a weight that, as a matrix [out, in * window], is `gain` times one with orthonormal rows,
+ * or columns if those are fewer. */
+TN_API TN_BLOCKS void tn_nn_init_orthogonal_(tn_context *cx, tn_tensor *tensor, double gain,
+                                             TN_NULLABLE tn_generator *generator);
+
+/* Draws a matrix from a normal distribution, and zeroes a share of each column, rounded up.
+ * PyTorch's default `std` is 0.01. */
+TN_API TN_BLOCKS void tn_nn_init_sparse_(tn_context *cx, tn_tensor *tensor, double sparsity,
+                                         double std, TN_NULLABLE tn_generator *generator);
 
 #endif

@@ -1,5 +1,19 @@
 #include "nn/layers/layer.h"
 
+static tn_tensor *identity_forward(tn_context *cx, tn_module *self, tn_tensor *input) {
+  (void)cx;
+  (void)self;
+  return input;
+}
+
+static const struct module_type identity_type = {"Identity", identity_forward};
+
+tn_module *tn_nn_identity(tn_context *cx) {
+  call_frame frame;
+  if (!op_begin(cx, &frame, "nn_identity")) return NULL;
+  return call_end(cx, &frame, module_new(cx, &identity_type, NULL, 0));
+}
+
 struct linear {
   int64_t in_features, out_features;
 };
@@ -15,11 +29,20 @@ static void linear_repr(tn_context *cx, const tn_module *self, struct text *out)
 }
 
 static const struct module_type linear_type = {"Linear", linear_forward, .extra_repr = linear_repr};
-static const tn_nn_linear_options linear_defaults = {.bias = true};
+static const struct module_type output_projection_type = {
+    "NonDynamicallyQuantizableLinear", linear_forward, .extra_repr = linear_repr};
 
-void tn_nn_linear_options_init(tn_nn_linear_options *options, uint64_t size) {
-  init_options(options, size, &linear_defaults, sizeof linear_defaults);
+static tn_module *linear_new(tn_context *cx, const struct module_type *type, struct linear settings,
+                             bool has_bias, struct placement placement) {
+  require_at_least(cx, settings.in_features, 0, "in_features");
+  require_at_least(cx, settings.out_features, 0, "out_features");
+  tn_module *layer = module_new(cx, type, &settings, sizeof settings);
+  add_weight_and_bias(cx, layer, INTS(settings.out_features, settings.in_features), has_bias,
+                      settings.out_features, placement);
+  return layer;
 }
+
+OPTIONS_DEFAULTS(linear, .bias = true);
 
 tn_module *tn_nn_linear(tn_context *cx, int64_t in_features, int64_t out_features,
                         const tn_nn_linear_options *options) {
@@ -27,10 +50,13 @@ tn_module *tn_nn_linear(tn_context *cx, int64_t in_features, int64_t out_feature
   if (!op_begin(cx, &frame, "nn_linear")) return NULL;
   tn_nn_linear_options chosen = linear_defaults;
   read_options(cx, options, &chosen, sizeof chosen);
-  require_at_least(cx, in_features, 0, "in_features");
-  require_at_least(cx, out_features, 0, "out_features");
   struct linear settings = {in_features, out_features};
-  tn_module *layer = module_new(cx, &linear_type, &settings, sizeof settings);
-  add_weight_and_bias(cx, layer, INTS(out_features, in_features), chosen.bias, PLACEMENT(chosen));
-  return call_end(cx, &frame, layer);
+  return call_end(cx, &frame,
+                  linear_new(cx, &linear_type, settings, chosen.bias, PLACEMENT(chosen)));
+}
+
+tn_module *output_projection_new(tn_context *cx, int64_t width, bool has_bias,
+                                 struct placement placement) {
+  return linear_new(cx, &output_projection_type, (struct linear){width, width}, has_bias,
+                    placement);
 }
