@@ -113,6 +113,29 @@ TEST_CASE_METHOD(Data, "data/balanced-sampling") {
   CHECK(std::abs(std::accumulate(drawn.begin(), drawn.end(), 0.0) / 20000 - 0.5) < 0.02);
 }
 
+TEST_CASE_METHOD(Data, "data/pinned-batches") {
+  tn_tensor *rows = tn_arange(cx, nullptr, whole(12), nullptr, TN_FLOAT32, "cpu");
+  tn_loader *loader = loader_of(tn_dataset_from_tensors(cx, &rows, 1), 4, [](auto &options) {
+    options.pin_memory = true;
+    options.num_workers = 2;
+  });
+  const bool device_pins = tn_is_pinned(cx, tn_pin_memory(cx, rows));
+  tn_tensor *sum = tn_zeros(cx, TN_INTS(4), TN_FLOAT32, nullptr);
+  for (bool more = true; more;) { /* each batch is freed while its copy may be under way */
+    tn_scope_open(cx);
+    auto *batch = static_cast<tn_list *>(tn_loader_next(cx, loader));
+    more = batch != nullptr;
+    if (more) {
+      CHECK(tn_is_pinned(cx, item(batch, 0)) == device_pins);
+      tn_tensor *moved = tn_to(cx, item(batch, 0), device_under_test(), TN_DTYPE_DEFAULT, true,
+                               false, TN_PRESERVE_FORMAT);
+      tn_add_(cx, sum, moved, nullptr);
+    }
+    tn_scope_close(cx);
+  }
+  CHECK(values(sum) == Values{12, 15, 18, 21});
+}
+
 TEST_CASE_METHOD(Data, "loop/epoch-loss") {
   tn_module *model = tn_nn_linear(cx, 5, 3, nullptr);
   tn_tensor *inputs = normal({10, 5});

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <tenon/ops.h>
 
+#include "data/pin.h"
 #include "data/sampler.h"
 #include "tensor/tensor.h"
 
@@ -185,5 +186,6 @@ static void *unpinned_batch(tn_context *cx, const struct epoch *epoch, int64_t b
 struct outcome make_batch(tn_context *loading, const struct epoch *epoch, int64_t batch) {
   call_frame frame = commence(loading);
   void *result = unpinned_batch(loading, epoch, batch);
+  if (epoch->recipe.pin_for) result = pinned_batch(loading, result, epoch->recipe.pin_for);
   return conclude(loading, &frame, result);
 }
