@@ -156,9 +156,11 @@ static bool run_block(const gpu_grid *grid) {
 /* Dynamic shared memory ends at a guard page, so that using more than was asked for faults. */
 static bool prepare_machine(const gpu_grid *grid) {
   static char *shared;
-  if (!shared && !(shared = sim_map_guarded(MOST_DYNAMIC_SHARED))) return false;
+  if (!shared) shared = sim_map_guarded(MOST_DYNAMIC_SHARED);
+  if (!shared) return false;
   for (int i = 0; i < grid->threads; i++) {
-    if (!fibers[i] && !(fibers[i] = sim_fiber_new())) return false;
+    if (!fibers[i]) fibers[i] = sim_fiber_new();
+    if (!fibers[i]) return false;
   }
   machine = (sim_machine){
       .blocks = (int)grid->blocks,

@@ -116,8 +116,8 @@ void sim_finish_device(int64_t device) {
   pthread_mutex_unlock(&lock);
 }
 
-tn_status sim_stream_create(void **handle, char *message) {
-  struct stream *stream = *handle = malloc(sizeof *stream);
+tn_status sim_stream_create(void **stream_handle, char *message) {
+  struct stream *stream = *stream_handle = malloc(sizeof *stream);
   if (!stream) return no_memory(message);
   stream->device = sim_entered();
   STAILQ_INIT(&stream->queue);
@@ -127,8 +127,8 @@ tn_status sim_stream_create(void **handle, char *message) {
   return TN_OK;
 }
 
-void sim_stream_destroy(void *handle) {
-  struct stream *stream = handle;
+void sim_stream_destroy(void *stream_handle) {
+  struct stream *stream = stream_handle;
   pthread_mutex_lock(&lock);
   finish(stream);
   LIST_REMOVE(stream, all);
@@ -165,9 +165,9 @@ static tn_status enqueue(void *stream, const struct work *model, const void *par
   return status;
 }
 
-tn_status sim_launch(void *handle, const gpu_grid *grid, void *stream, const void *params,
+tn_status sim_launch(void *function_handle, const gpu_grid *grid, void *stream, const void *params,
                      char *message) {
-  const sim_function *function = handle;
+  const sim_function *function = function_handle;
   tn_status status = sim_require_entered(function->device, "function", message);
   if (status == TN_OK) status = sim_check_grid(function, grid, message);
   struct work work = {LAUNCH, .target_device = function->device, .source_device = TN_HOST,
@@ -195,31 +195,31 @@ tn_status sim_copy(void *stream, int64_t target_device, void *target, int64_t so
   return status == TN_OK ? enqueue(stream, &work, NULL, message) : status;
 }
 
-tn_status sim_stream_wait(void *stream, void *handle, char *message) {
-  const struct event *event = handle;
+tn_status sim_stream_wait(void *stream, void *event_handle, char *message) {
+  const struct event *event = event_handle;
   pthread_mutex_lock(&lock);
   tn_status status = append(stream, &(struct work){WAIT, .mark = event->mark}, NULL, message);
   pthread_mutex_unlock(&lock);
   return status;
 }
 
-tn_status sim_event_create(void **handle, char *message) {
-  struct event *event = *handle = malloc(sizeof *event);
+tn_status sim_event_create(void **event_handle, char *message) {
+  struct event *event = *event_handle = malloc(sizeof *event);
   if (!event) return no_memory(message);
   *event = (struct event){.device = sim_entered()};
   return TN_OK;
 }
 
-void sim_event_destroy(void *handle) {
-  struct event *event = handle;
+void sim_event_destroy(void *event_handle) {
+  struct event *event = event_handle;
   pthread_mutex_lock(&lock);
   release_mark(event->mark);
   pthread_mutex_unlock(&lock);
   free(event);
 }
 
-tn_status sim_event_record(void *handle, void *stream, char *message) {
-  struct event *event = handle;
+tn_status sim_event_record(void *event_handle, void *stream, char *message) {
+  struct event *event = event_handle;
   tn_status status = sim_require_entered(event->device, "event", message);
   if (status != TN_OK) return status;
   struct mark *mark = malloc(sizeof *mark);
@@ -237,19 +237,19 @@ static bool is_reached(const struct mark *mark) {
   return !mark || !mark->stream;
 }
 
-tn_status sim_event_query(void *handle, bool *reached, char *message) {
+tn_status sim_event_query(void *event_handle, bool *reached, char *message) {
   (void)message;
   pthread_mutex_lock(&lock);
-  struct mark *mark = ((struct event *)handle)->mark;
+  struct mark *mark = ((struct event *)event_handle)->mark;
   if (!is_reached(mark) && ++mark->queries == PATIENT_QUERIES) reach(mark);
   *reached = is_reached(mark);
   pthread_mutex_unlock(&lock);
   return TN_OK;
 }
 
-tn_status sim_event_synchronize(void *handle, char *message) {
+tn_status sim_event_synchronize(void *event_handle, char *message) {
   pthread_mutex_lock(&lock);
-  reach(((struct event *)handle)->mark);
+  reach(((struct event *)event_handle)->mark);
   return unlock_and_report(message);
 }
 

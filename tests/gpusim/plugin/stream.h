@@ -6,22 +6,22 @@
 
 #include "vendor.h"
 
-tn_status sim_stream_create(void **stream, char *message);
-void sim_stream_destroy(void *stream);
+tn_status sim_stream_create(void **stream_handle, char *message);
+void sim_stream_destroy(void *stream_handle);
 tn_status sim_stream_synchronize(void *stream, char *message);
-tn_status sim_stream_wait(void *stream, void *event, char *message);
+tn_status sim_stream_wait(void *stream, void *event_handle, char *message);
 
-tn_status sim_launch(void *function, const gpu_grid *grid, void *stream, const void *params,
+tn_status sim_launch(void *function_handle, const gpu_grid *grid, void *stream, const void *params,
                      char *message);
 tn_status sim_zero(void *stream, void *memory, uint64_t bytes, char *message);
 tn_status sim_copy(void *stream, int64_t target_device, void *target, int64_t source_device,
                    const void *source, uint64_t bytes, char *message);
 
-tn_status sim_event_create(void **event, char *message);
-void sim_event_destroy(void *event);
-tn_status sim_event_record(void *event, void *stream, char *message);
-tn_status sim_event_query(void *event, bool *reached, char *message);
-tn_status sim_event_synchronize(void *event, char *message);
+tn_status sim_event_create(void **event_handle, char *message);
+void sim_event_destroy(void *event_handle);
+tn_status sim_event_record(void *event_handle, void *stream, char *message);
+tn_status sim_event_query(void *event_handle, bool *reached, char *message);
+tn_status sim_event_synchronize(void *event_handle, char *message);
 tn_status sim_event_elapsed(void *start, void *end, double *seconds, char *message);
 
 /* Runs all that is enqueued on the device. */
