@@ -101,8 +101,11 @@ static double warm_up_and_decay(tn_context *cx, tn_scheduler *self, int64_t grou
 
 static void prepare(tn_context *cx, struct run *run) {
   run->params = tn_module_parameters(cx, run->task->model, /*recurse=*/true);
+  tn_optim_adamw_options options;
+  tn_optim_adamw_options_init(&options, sizeof options);
+  if (run->task->rate > 0) options.lr = run->task->rate;
   run->optimizer =
-      tn_optim_adamw(cx, tn_list_tensors(cx, run->params), tn_list_size(cx, run->params), NULL);
+      tn_optim_adamw(cx, tn_list_tensors(cx, run->params), tn_list_size(cx, run->params), &options);
   run->scheduler = tn_optim_lambda_lr(cx, run->optimizer, warm_up_and_decay, run, NULL, NULL);
   tn_grad_scaler_options scaling;
   tn_grad_scaler_options_init(&scaling, sizeof scaling);

@@ -11,6 +11,7 @@ struct task {
   tn_loader *training, *validation; /* the second is needed only with `validate_every` */
   int64_t steps;
   double seconds; /* 0 for no limit */
+  double rate;    /* 0 for AdamW's default */
 };
 
 /* How to train. */

@@ -14,7 +14,7 @@ target_include_directories(tenon-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/backen
 # The examples' models are checked against PyTorch's recording, and the programs are run.
 tenon_find(ZLIB "zlib")
 target_link_libraries(tenon-unit-tests PRIVATE tenon-examples ZLIB::ZLIB)
-add_dependencies(tenon-unit-tests train_gpt train_cnn custom_kernel tenon-command tenon-bench)
+add_dependencies(tenon-unit-tests train_gpt train_cnn custom_kernel gpt2 tenon-command tenon-bench)
 set_property(SOURCE layers.cpp models.cpp modules.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
 set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS
@@ -42,6 +42,11 @@ set_property(SOURCE module_trees.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_MODULE_TEXT="${CMAKE_CURRENT_SOURCE_DIR}/recording/module_text.txt")
 target_sources(tenon-unit-tests PRIVATE ../benchmarks/workloads.c)
 target_link_libraries(tenon-unit-tests PRIVATE Library::jansson)
+add_dependencies(tenon-unit-tests tenon-gpusim)
+
+# The DLPack tests play the other library, on an asynchronous device too.
+tenon_find(dlpack "DLPack's header" CONFIG)
+target_link_libraries(tenon-unit-tests PRIVATE dlpack::dlpack)
 add_dependencies(tenon-unit-tests tenon-gpusim)
 
 # Test code is compiled far more often than its speed matters.

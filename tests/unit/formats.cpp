@@ -126,6 +126,35 @@ TEST_CASE_METHOD(Formats, "views and parameters from torch.save stay what they w
   for (int i = 0; i < 4; i++) CHECK(tn_requires_grad(cx, item(parameters, i)) == (i < 2));
 }
 
+TEST_CASE_METHOD(Formats, "a run that PyTorch saved continues on PyTorch's losses") {
+  tn_module *layers[] = {tn_nn_linear(cx, 4, 8, nullptr), tn_nn_relu(cx, false),
+                         tn_nn_linear(cx, 8, 2, nullptr)};
+  tn_module *model = tn_nn_sequential(cx, layers, 3);
+  tn_list *params = tn_module_parameters(cx, model, true);
+  tn_optimizer *optimizer = tn_optim_adamw(cx, tn_list_tensors(cx, params), 4, nullptr);
+  tn_scheduler *scheduler = tn_optim_multi_step_lr(cx, optimizer, TN_INTS(1000), nullptr);
+  tn_dict *run = dict({{"model", model},
+                       {"optimizer", optimizer},
+                       {"scheduler", scheduler},
+                       {"step", nullptr},
+                       {"x", nullptr},
+                       {"y", nullptr}});
+  tn_restore(cx, run, fixture("run.pt").c_str());
+  CHECK(describe(entry(run, "step")) == "5");
+
+  Values losses;
+  for (int step = 0; step < 10; step++) {
+    tn_optimizer_zero_grad(cx, optimizer, true);
+    tn_tensor *output = tn_module_call1(cx, model, tensor_at(run, "x"));
+    tn_tensor *loss = tn_mse_loss(cx, output, tensor_at(run, "y"), TN_REDUCTION_MEAN);
+    tn_backward(cx, loss);
+    tn_optimizer_step(cx, optimizer);
+    tn_scheduler_step(cx, scheduler);
+    losses.push_back(tn_item_f64(cx, loss));
+  }
+  CHECK(close(losses, values(static_cast<tn_tensor *>(load(fixture("run_losses.npy"))))));
+}
+
 TEST_CASE_METHOD(Formats, "a storage of several chunks comes out of a zip whole, again and again") {
   constexpr int count = (1 << 20) + 3;
   tn_tensor *numbers = tn_arange(cx, nullptr, whole(count), nullptr, TN_INT32, nullptr);

@@ -12,6 +12,7 @@
 #include <tenon/debug.h>
 #include <tenon/data.h>
 #include <tenon/device.h>
+#include <tenon/dlpack.h>
 #include <tenon/early_stopping.h>
 #include <tenon/function.h>
 #include <tenon/grad_scaler.h>

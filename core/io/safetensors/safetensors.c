@@ -97,7 +97,7 @@ static tn_dict *read_metadata(tn_context *cx, const struct source *source, json_
   }
   tn_dict *metadata = tn_dict_new(cx);
   const char *key = NULL;
-  json_object_foreach(members, key, value) {
+  json_object_foreach (members, key, value) {
     const char *text = json_string_value(value);
     if (!text) store_damage(cx, source, "its metadata %s is not a string", QUOTED(key));
     if (!text || failed(cx)) break;
@@ -118,7 +118,7 @@ static struct file_contents read_safetensors(tn_context *cx, struct source *sour
   json_t *header = read_json_object(cx, source, LENGTH_BYTES, length, "its header"), *entry = NULL;
   tn_dict *tensors = tn_dict_new(cx);
   const char *key = NULL;
-  json_object_foreach(header, key, entry) {
+  json_object_foreach (header, key, entry) {
     if (failed(cx)) break;
     if (strcmp(key, METADATA_KEY) == 0) continue;
     tn_dict_set(cx, tensors, key, read_tensor_entry(cx, source, LENGTH_BYTES + length, entry));

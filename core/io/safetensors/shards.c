@@ -48,7 +48,7 @@ static struct file_contents read_shards(tn_context *cx, struct source *source) {
   }
   tn_dict *tensors = tn_dict_new(cx), *metadata = tn_dict_new(cx), *shards = tn_dict_new(cx);
   const char *key = NULL;
-  json_object_foreach(weight_map, key, file) {
+  json_object_foreach (weight_map, key, file) {
     const char *name = json_string_value(file);
     if (!name) store_damage(cx, source, "the file of %s is not a string", QUOTED(key));
     if (!name || failed(cx)) break;
@@ -99,7 +99,7 @@ static void note_old_shards(tn_context *cx, struct shard_set *set) {
     index = own_json(cx, index);
   }
   const char *key = NULL;
-  json_object_foreach(json_object_get(index, "weight_map"), key, file) {
+  json_object_foreach (json_object_get(index, "weight_map"), key, file) {
     const char *name = json_is_string(file) ? json_string_value(file) : "";
     if (is_in_series(set, name, first_series)) {
       set->series = second_series;
