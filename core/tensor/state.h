@@ -10,8 +10,9 @@
 /* Both run inside a call, and claim the object themselves. */
 struct stateful {
   tn_dict *(*save)(tn_context *cx, void *object);
-  /* Checks everything before it changes anything. A rehearsal stops after the checks, so that
-   * several objects can be restored all or not at all. `state` has been claimed. */
+  /* Checks everything before it changes anything. A rehearsal stops after the checks, having
+   * allocated what the change would, so that several objects can be restored all or not at all.
+   * `state` has been claimed. */
   void (*restore)(tn_context *cx, void *object, tn_dict *state, bool rehearsal);
 };
 
