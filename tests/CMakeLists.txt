@@ -4,6 +4,7 @@ if(NOT TENON_TESTS)
 endif()
 
 add_subdirectory(unit)
+add_subdirectory(checkpoint)
 add_subdirectory(conformance)
 add_subdirectory(loading)
 add_subdirectory(gpu)

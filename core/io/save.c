@@ -18,7 +18,7 @@ static void *savable(tn_context *cx, void *leaf, const struct tree_path *path, v
   const struct stateful *stateful = stateful_of(leaf);
   if (stateful) {
     tn_dict *state = stateful->save(cx, leaf);
-    if (path && failed(cx)) name_place_in_error(cx, PATH_TEXT(path));
+    if (failed(cx)) name_place_in_error(cx, PATH_TEXT(path));
     return map_leaves(cx, state, path, savable, user);
   }
   tn_kind kind = kind_of(leaf);

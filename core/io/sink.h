@@ -35,8 +35,7 @@ void sink_rewrite(tn_context *cx, struct sink *sink, int64_t offset, const void 
  * only one chunk at a time. `checksums` is NULL, or gets the XXH3-64 of each chunk. */
 void sink_write_tensor(tn_context *cx, struct sink *sink, tn_tensor *tensor, uint64_t *checksums);
 
-/* Puts the file in its place, if it is not yet. Exactly the stated length must have been written.
- */
+/* Puts the file in its place, once. Exactly the stated length must have been written. */
 void sink_commit(tn_context *cx, struct sink *sink);
 
 #endif

@@ -17,8 +17,10 @@ static void append_steps(const struct tree_path *path, char *text, size_t capaci
   }
 }
 
+static const path_text root = {"the root"};
+
 path_text format_path(const struct tree_path *path) {
-  if (!path) return (path_text){"the root"};
+  if (!path) return root;
   path_text quoted = {"'"};
   size_t capacity = sizeof quoted.text - strlen("...'");
   append_steps(path, quoted.text, capacity);
@@ -35,7 +37,7 @@ path_text format_path(const struct tree_path *path) {
 
 void name_place_in_error(tn_context *cx, const char *place) {
   char *longer = NULL;
-  if (!failed(cx) || !cx->error.message) return;
+  if (!failed(cx) || !cx->error.message || strcmp(place, root.text) == 0) return;
   if (asprintf(&longer, "%s (in %s)", cx->error.message, place) < 0) return;
   free(cx->error.message);
   cx->error.message = longer;

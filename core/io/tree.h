@@ -23,7 +23,7 @@ typedef struct {
 path_text format_path(const struct tree_path *path);
 #define PATH_TEXT(path) (format_path(path).text)
 
-/* Adds " (in PLACE)" to the context's error, if there is one. */
+/* Adds " (in PLACE)" to the context's error, if there is one and the place is not the root. */
 void name_place_in_error(tn_context *cx, const char *place);
 
 /* Returns what stands for the leaf in a copy, borrowed or owned by the current call. */

@@ -7,7 +7,8 @@
 
 /* tn_save would write a .tenon file under any other name, such as `model.pt`. */
 static void require_known_ending(const char *path) {
-  static const char *const endings[] = {".tenon", ".safetensors", ".index.json", ".npy"};
+  static const char *const endings[] = {".tenon", ".safetensors", ".safetensors.index.json",
+                                        ".npy"};
   for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
     size_t length = strlen(path), ending_length = strlen(endings[i]);
     if (length >= ending_length && strcasecmp(path + length - ending_length, endings[i]) == 0) {

@@ -1,0 +1,32 @@
+tenon_add_program(checkpoint-trainer trainer.c)
+tenon_add_program(checkpoint-saver saver.c)
+foreach(program checkpoint-trainer checkpoint-saver)
+  target_link_libraries(${program} PRIVATE tenon-examples)
+  add_dependencies(${program} tenon-cpu tenon-reference tenon-gpusim)
+endforeach()
+
+tenon_find(Python3 "Python 3.11, for the tests" 3.11 COMPONENTS Interpreter)
+tenon_find(flatbuffers "FlatBuffers and its compiler" CONFIG NAMES flatbuffers FlatBuffers)
+
+function(add_python_test name test labels)
+  add_test(NAME checkpoint/${name}
+    COMMAND ${CMAKE_COMMAND} -E env TENON_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+      FLATC=$<TARGET_FILE:flatbuffers::flatc> XXHASH_LIBRARY=${xxhash_LIBRARY}
+      ${Python3_EXECUTABLE} -B -m unittest tests.checkpoint.${test}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(checkpoint/${name} PROPERTIES LABELS "${labels}")
+endfunction()
+
+add_python_test(format test_format checkpoint)
+add_python_test(command test_command checkpoint)
+add_python_test(resume test_processes.ResumeTest "checkpoint;slow")
+add_python_test(kills test_processes.KillTest "checkpoint;slow")
+
+# It replaces malloc, as a sanitizer does.
+if(NOT TENON_SANITIZE)
+  tenon_add_program(checkpoint-no-memory no_memory.c)
+  add_dependencies(checkpoint-no-memory tenon-cpu)
+  add_test(NAME checkpoint/no-memory
+    COMMAND checkpoint-no-memory ${CMAKE_CURRENT_SOURCE_DIR}/format1.tenon copy.tenon)
+  set_tests_properties(checkpoint/no-memory PROPERTIES LABELS checkpoint)
+endif()
