@@ -169,7 +169,8 @@ class Decoder {
 
   const char *text(const flatbuffers::String *string) {
     spend(string->size());
-    require(std::strlen(string->c_str()) == string->size(), TREE_ZERO_IN_TEXT);
+    const char *end = string->c_str() + string->size();
+    require(std::find(string->c_str(), end, '\0') == end, TREE_ZERO_IN_TEXT);
     return string->c_str();
   }
 
