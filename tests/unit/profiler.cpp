@@ -204,3 +204,16 @@ TEST_CASE_METHOD(Profiling, "a profile says whether it waited for a device", "[d
   options.synchronize = false;
   CHECK(footnote().find("Kernels were not waited for") != std::string::npos);
 }
+
+TEST_CASE_METHOD(Profiling, "only a profile that synchronizes waits for a kernel", "[debug]") {
+  /* A kernel's complaint about its data is heard at the first wait. */
+  tn_set_default_device(cx, "gpusim");
+  tn_tensor *x = ones({4}), *beyond = integers({9});
+  for (bool waits : {true, false}) {
+    options.synchronize = waits;
+    profile([&] { tn_gather(cx, x, 0, beyond); });
+    CHECK(tn_failed(cx) == waits);
+    tn_synchronize(cx, nullptr);
+    expect_error(TN_ERROR_INDEX);
+  }
+}
