@@ -39,17 +39,29 @@ static const struct span *next_step(const struct profiler *profile, int64_t *pos
   return NULL;
 }
 
+/* Tensors grow with the batch. A kernel's scratch mostly stops growing once each thread has some
+ * work, so it is taken as it was seen. */
+static int64_t predicted_step(const struct forecast *forecast, const struct span *small,
+                              const struct span *large) {
+  return predicted(forecast, small->tensor_peak, large->tensor_peak) + large->peak -
+         large->tensor_peak;
+}
+
+static struct span whole_of(const struct profiler *profile) {
+  return (struct span){.peak = profile->meter->peak, .tensor_peak = profile->meter->tensor_peak};
+}
+
 /* A small batch peaks when the gradients are all there, and a large one when the activations are.
  * So each step is predicted apart, for as long as the two trials took the same ones. */
 static int64_t predicted_peak(const struct forecast *forecast) {
   const struct profiler *small = forecast->small->profile, *large = forecast->large->profile;
+  struct span all_small = whole_of(small), all_large = whole_of(large);
   int64_t peak = 0, i = 0, j = 0;
   for (;;) {
     const struct span *a = next_step(small, &i), *b = next_step(large, &j);
     if (!a && !b) return peak;
     bool alike = a && b && strcmp(a->row->name, b->row->name) == 0;
-    int64_t step = alike ? predicted(forecast, a->peak, b->peak)
-                         : predicted(forecast, small->meter->peak, large->meter->peak);
+    int64_t step = predicted_step(forecast, alike ? a : &all_small, alike ? b : &all_large);
     if (step > peak) peak = step;
     if (!alike) return peak;
   }

@@ -95,10 +95,10 @@ static tn_list *run_post_hooks(tn_context *cx, tn_module *module, const tn_list 
   return outputs;
 }
 
-tn_list *run_hooked(tn_context *cx, tn_module *module, tensor_list given) {
-  tn_list *inputs = run_pre_hooks(cx, module, tn_list_of_tensors(cx, ITEMS(given)));
+tn_list *run_hooked(tn_context *cx, tn_module *module, tensor_list inputs) {
+  tn_list *values = run_pre_hooks(cx, module, tn_list_of_tensors(cx, ITEMS(inputs)));
   struct backward_hooks *backward = backward_hooks_new(cx, module);
-  inputs = watch_inputs(cx, backward, inputs);
-  tn_list *outputs = run_forward(cx, module, tensors_in(inputs));
-  return watch_outputs(cx, backward, run_post_hooks(cx, module, inputs, outputs));
+  values = watch_inputs(cx, backward, values);
+  tn_list *outputs = run_forward(cx, module, tensors_in(values));
+  return watch_outputs(cx, backward, run_post_hooks(cx, module, values, outputs));
 }

@@ -94,8 +94,11 @@ static void each_access(tn_context *cx, const kernel_spec *spec, const void *arg
 static void *lend_scratch(const tn_launch *seen, uint64_t bytes) {
   struct running_kernel *running = (struct running_kernel *)seen;
   int64_t wanted = bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
+  struct meter *meter = profiling(running->cx) ? running->cx->profiler->meter : NULL;
+  if (meter) meter->lending = true;
   struct block *block =
       allocate_block(running->cx, &running->device->allocator, wanted > 0 ? wanted : 1);
+  if (meter) meter->lending = false;
   if (!block) return NULL;
   if (running->stream) order_use(running->cx, &block->usage, running->stream, true);
   block->next = running->scratch;

@@ -85,12 +85,12 @@ bool span_open(tn_context *cx, enum span_kind kind, const char *name, const char
   }
   struct meter *meter = profiler->meter;
   struct open_span *open = &profiler->open.at[profiler->open.count++];
-  *open = (struct open_span){{row}, 0, meter->allocated, meter->peak};
+  *open = (struct open_span){{row}, 0, meter->allocated, meter->peak, meter->tensor_peak};
   if (profiler->open.count > 1) {
     const struct span *outer = &open[-1].span;
     open->span.inside_op = outer->inside_op || outer->row->kind <= SPAN_BACKWARD;
   }
-  meter->peak = meter->live;
+  meter->peak = meter->tensor_peak = meter->live;
   row->open_spans++;
   open->span.start = nanoseconds() - profiler->origin;
   return true;
@@ -103,7 +103,9 @@ static void close_innermost(struct profiler *profiler) {
   span.duration = nanoseconds() - profiler->origin - span.start;
   span.bytes = meter->allocated - open->allocated_before;
   span.peak = meter->peak;
+  span.tensor_peak = meter->tensor_peak;
   if (open->peak_before > meter->peak) meter->peak = open->peak_before;
+  if (open->tensor_peak_before > meter->tensor_peak) meter->tensor_peak = open->tensor_peak_before;
   if (profiler->open.count > 0) open[-1].children_time += span.duration;
 
   span.row->calls++;

@@ -26,15 +26,15 @@ struct profile_row {
 
 struct span {
   struct profile_row *row;
-  int64_t start, duration; /* from the profiler's start */
-  int64_t bytes;           /* allocated during it */
-  int64_t peak;            /* the most that the meter showed during it */
-  bool inside_op;          /* another op, or a derivative, made this call */
+  int64_t start, duration;   /* from the profiler's start */
+  int64_t bytes;             /* allocated during it */
+  int64_t peak, tensor_peak; /* the most that the meter showed during it */
+  bool inside_op;            /* another op, or a derivative, made this call */
 };
 
 struct open_span {
   struct span span;
-  int64_t children_time, allocated_before, peak_before;
+  int64_t children_time, allocated_before, peak_before, tensor_peak_before;
 };
 
 /* Only its context touches it while it runs, and nothing changes it afterwards. */
