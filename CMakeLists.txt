@@ -27,5 +27,6 @@ add_subdirectory(examples)
 add_subdirectory(tools)
 add_subdirectory(conformance)
 add_subdirectory(tests)
+add_subdirectory(bindings)
 
 include(cmake/Install.cmake)

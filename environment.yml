@@ -20,6 +20,11 @@ dependencies:
   - pkg-config=0.29.2
   # group: hip
   - hip-runtime-amd=6.3.3 # for the tests: the plugin needs nothing of it to build
+  # group: bindings
+  - go=1.26.3
+  - julia=1.12.5
+  # group: rust
+  - rust=1.96.0 # only if there is no cargo
   # group: lint
   - python=3.11
   - clang-format=22.1.0

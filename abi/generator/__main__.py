@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from .bindings import go, julia, rust
+from .bindings.api import Api
 from .entry_points import entry_point_files
 from .headers import read_headers
 from .kernel_files import kernel_files
@@ -21,12 +23,17 @@ def generate() -> dict[str, str]:
     interface = read_headers(ROOT / "abi/include/tenon")
     kernels = read_kernel_table(ROOT / "abi/kernels")
     ops = read_op_table(ROOT / "abi/ops", interface.constants)
+    described = manifest(interface, ops, kernels)
+    api = Api(described)
     return {
         **kernel_files(kernels),
         **entry_point_files(ops),
         "abi/include/tenon/ops.h": op_header(ops),
-        "abi/manifest.json": manifest(interface, ops, kernels),
+        "abi/manifest.json": described,
         "docs/ops.md": op_reference(ops),
+        **rust.files(api),
+        **go.files(api),
+        **julia.files(api),
     }
 
 
