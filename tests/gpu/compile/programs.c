@@ -10,14 +10,14 @@
 #include "vendor.h"
 
 static struct program read_program(const char *path) {
-  const char *name = strrchr(path, '/') + 1;
-  struct program program = {.path = path, .function = strndup(name, strcspn(name, "-"))};
   FILE *file = fopen(path, "r");
+  char *source = NULL;
   size_t capacity = 0;
-  if (!file || !program.function || getdelim(&program.source, &capacity, '\0', file) < 0) {
-    err(2, "%s", path);
-  }
+  if (!file || getdelim(&source, &capacity, '\0', file) < 0) err(2, "%s", path);
   fclose(file);
+  const char *name = strrchr(path, '/') + 1;
+  struct program program = {path, strndup(name, strcspn(name, "-")), .source = source};
+  if (!program.function) err(2, "%s", path);
   const char *entry = strstr(program.source, ".cu\"\nGPU_ENTRY(");
   program.instance = entry ? strchr(entry, ',') : NULL;
   program.shared_length =
