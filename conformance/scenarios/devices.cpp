@@ -98,18 +98,29 @@ TEST_CASE_METHOD(StreamScenario, "device/pinned-copy") {
   tn_synchronize(cx, nullptr);
   CHECK(values(copy) == values(x));
 
-  /* Each batch's memory is free for the next while its copy is still queued. */
+  /* Each batch is released, and the workers pin more, while its copy is still queued. */
+  tn_tensor *numbers = tn_arange(cx, nullptr, real(80), nullptr, TN_FLOAT32, "cpu");
+  tn_loader_options options;
+  tn_loader_options_init(&options, sizeof options);
+  options.batch_size = 2;
+  options.num_workers = 2;
+  options.pin_memory = true;
+  tn_loader *loader =
+      tn_loader_new(cx, tn_dataset_from_tensors(cx, &numbers, 1), nullptr, nullptr, &options);
   int64_t waits = tn_synchronizations(cx);
   std::vector<tn_tensor *> arrived;
   for (int batch = 0; batch < 40; batch++) {
     tn_scope_open(cx);
-    tn_tensor *pinned = tn_pin_memory(cx, on_host({float(batch), 1}));
+    tn_tensor *pinned = item(static_cast<tn_list *>(tn_loader_next(cx, loader)), 0);
     if (is_asynchronous()) CHECK(tn_is_pinned(cx, pinned));
     arrived.push_back(static_cast<tn_tensor *>(tn_scope_close_keep(cx, sent(pinned))));
   }
+  tn_loader_close(cx, loader);
   CHECK(tn_synchronizations(cx) == waits);
-  for (int batch = 0; batch < 40; batch++)
-    CHECK(values(arrived[batch]) == Values{double(batch), 1});
+  tn_synchronize(cx, nullptr);
+  for (int batch = 0; batch < 40; batch++) {
+    CHECK(values(arrived[batch]) == Values{2.0 * batch, 2.0 * batch + 1});
+  }
 }
 
 TEST_CASE_METHOD(StreamScenario, "device/between-devices") {

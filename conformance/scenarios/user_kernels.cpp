@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "scenarios/streams.hpp"
 
 namespace {
@@ -26,7 +28,8 @@ struct KernelScenario : StreamScenario {
 /* With a byte order mark and Windows line ends, and a comment with no line end at all. */
 const char *const scale_source =
     "\xEF\xBB\xBF"
-    "extern \"C\" __global__ void scale(float *y, const float *__restrict__ x, float a, int n) {\r\n"
+    "extern \"C\" __global__ void scale(float *y, const float *__restrict__ x, float a, int n) "
+    "{\r\n"
     "  int i = blockIdx.x * blockDim.x + threadIdx.x;\r\n"
     "  if (i < n) y[i] = a * (x ? x[i] : y[i]);\r\n"
     "} // the end \\";
@@ -106,7 +109,8 @@ TEST_CASE_METHOD(KernelScenario, "user-kernel/compile-errors") {
   compile(source + "}", "f");
   if (was_refused()) return;
   std::string log = tn_error_message(cx);
-  CHECK((log.find("source:42") != std::string::npos || log.find("source(42)") != std::string::npos));
+  CHECK(
+      (log.find("source:42") != std::string::npos || log.find("source(42)") != std::string::npos));
   expect_error(TN_ERROR_ARGUMENT, {"does not compile", "undeclared_0", "undeclared_11"});
 
   compile(scale_source, "absent");
@@ -171,6 +175,31 @@ TEST_CASE_METHOD(KernelScenario, "user-kernel/language") {
   expect_error(TN_ERROR_INDEX, {"tour", "index 9", "size 2"});
   run(integers({0, 1}), -1);
   expect_error(TN_ERROR_ARGUMENT, {"argument 4", "unsigned"});
+}
+
+TEST_CASE_METHOD(KernelScenario, "user-kernel/mathematics") {
+  const char *source = R"(
+    #define BOTH(name, ...) (name(__VA_ARGS__) + name##f(__VA_ARGS__)) / 2
+    __global__ void evaluate(float *out, float x, float y) {
+      float results[] = {
+          BOTH(exp, x),   BOTH(expm1, x), BOTH(log, x),     BOTH(log2, x),    BOTH(log1p, x),
+          BOTH(pow, x, y), BOTH(sqrt, x), BOTH(sin, x),     BOTH(cos, x),     BOTH(tan, x),
+          BOTH(atan2, x, y), BOTH(tanh, x), BOTH(erf, x),   BOTH(fabs, y),    BOTH(floor, y),
+          BOTH(ceil, y),  BOTH(trunc, y), BOTH(round, y),   BOTH(fmod, y, x), BOTH(fmin, x, y),
+          BOTH(fmax, x, y), BOTH(fma, x, y, x), float16(y) * 2, float(isnan(sqrtf(y))),
+          float(isinf(expf(1000 * x)) != 0)};
+      if (threadIdx.x < sizeof results / sizeof *results) out[threadIdx.x] = results[threadIdx.x];
+    })";
+  tn_user_kernel *evaluate = compile(source, "evaluate");
+  if (was_refused()) return;
+  const double x = 0.75, y = -2.5;
+  Values expected = {exp(x), expm1(x), log(x),      log2(x), log1p(x), pow(x, y), sqrt(x), sin(x),
+                     cos(x), tan(x),   atan2(x, y), tanh(x), erf(x),   2.5,       -3,      -2,
+                     -2,     -3,       -0.25,       y,       x,        -1.125,    -5,      1,
+                     1};
+  tn_tensor *out = ones({int64_t(expected.size())});
+  launch(evaluate, {1}, {out, real(x), real(y)});
+  CHECK(close(values(out), expected));
 }
 
 TEST_CASE_METHOD(KernelScenario, "user-kernel/foreign-code") {

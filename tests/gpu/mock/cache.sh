@@ -36,6 +36,11 @@ find "$cache" -type f ! -path "$entry" -exec mv {} "$entry" \;
 compilations 1
 compilations 0
 
+# So is one that others can write.
+chmod 666 "$entry"
+compilations 1
+compilations 0
+
 # Processes that race leave one whole entry.
 rm -r "$HOME"
 seq 6 | xargs -P 6 -I {} "$tests" '[one]'
