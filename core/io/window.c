@@ -74,7 +74,7 @@ static void *read_in_place(void *argument) {
 static void read_on_threads(tn_context *cx, struct reading *reading) {
   int64_t wanted = reading->bytes / CHUNK_BYTES;
   int64_t allowed = wanted > 1 ? tn_get_num_threads(cx) : 1;
-  if (failed(cx)) return;
+  if (failed(cx) || !reading->pieces.at) return;
   pthread_t helpers[MOST_THREADS - 1];
   int64_t started = 0;
   sigset_t all, previous; /* the application's signals are for its own threads */

@@ -95,7 +95,17 @@ class ConvertTest(ProgramTest):
         self.tenon("convert", path, path, "--entry", "model", "--strip-prefixes")
         self.assertEqual(read(path.read_bytes()), ({"bias": 1}, {}))
 
+    def test_there_and_back_through_shards(self) -> None:
+        run, index = HERE / "run1.tenon", "m.safetensors.index.json"
+        self.tenon("convert", run, index, "--entry", "model", "--max-shard-bytes", "200")
+        self.assertEqual(len(list(self.folder.glob("m-*.safetensors"))), 2)
+        self.tenon("convert", index, "back.tenon")
+        back, _ = read((self.folder / "back.tenon").read_bytes())
+        self.assertEqual(back, read(run.read_bytes())[0]["model"])
+
     def test_mistakes_write_nothing(self) -> None:
+        flags = ["--entry=dtypes", "--strip-prefixes"]
+        self.assertIn("needs a dict", self.tenon("convert", FIXTURE, "a.tenon", *flags, status=1))
         self.assertIn("safetensors", self.tenon("convert", FIXTURE, "out.pt", status=2))
         self.assertIn("'best'", self.tenon("convert", FIXTURE, "a.tenon", "--entry=best", status=1))
         self.assertIn(

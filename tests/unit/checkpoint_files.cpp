@@ -32,6 +32,10 @@ struct Files : Trees {
   }
 };
 
+int mode_of(const std::string &path) {
+  return static_cast<int>(fs::status(path).permissions());
+}
+
 bool names_byte(const std::string &message, size_t byte) {
   size_t range = message.find("at bytes ");
   if (range == std::string::npos) return false;
@@ -130,10 +134,10 @@ TEST_CASE_METHOD(Files, "a save keeps permissions and links, and spares a file t
   mode_t usual = umask(027);
   save_number(1, path);
   umask(usual);
-  CHECK(fs::status(path).permissions() == static_cast<fs::perms>(0640));
-  fs::permissions(path, static_cast<fs::perms>(0604));
+  CHECK(mode_of(path) == 0640);
+  REQUIRE(chmod(path.c_str(), 0604) == 0);
   tn_save(cx, tensor({2}), path.c_str(), nullptr);
-  CHECK(fs::status(path).permissions() == static_cast<fs::perms>(0604));
+  CHECK(mode_of(path) == 0604);
 
   tn_handle *stored = tn_file_tree(cx, tn_file_open(cx, path.c_str()));
   fs::create_directory(folder + "/links");

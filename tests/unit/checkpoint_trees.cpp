@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Trees, "ties and views are written once and stay shared") {
   tn_handle *back = loaded(bytes);
   CHECK(same_memory(at(back, "weight"), at(back, "tied")));
   tn_fill_(cx, at(back, "row"), real(-1));
-  CHECK(values(at(back, "tied"))[3 * 64] == -1);
+  CHECK(values(at(back, "tied"))[size_t{3} * 64] == -1);
   CHECK(values(tn_narrow(cx, at(back, "column"), 0, 2, 3)) == Values{130, -1, 258});
 
   CHECK(at(back, "scale") == at(back, "again"));
@@ -284,7 +284,7 @@ TEST_CASE_METHOD(Trees, "a device that is too full for a run leaves all of it as
     tn_set_memory_limit(cx, device, -1);
     REQUIRE((saved(run) == (restored ? contents(path) : before)));
   }
-  CHECK(room > 2 * 16 * 16 * 4);
+  CHECK(room > int64_t{2} * 16 * 16 * 4);
 }
 
 TEST_CASE_METHOD(Trees, "a tensor of 3 GiB comes back", "[large]") {

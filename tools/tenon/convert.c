@@ -21,13 +21,22 @@ static void require_known_ending(const char *path) {
        path);
 }
 
+static tn_dict *dict_for(tn_context *cx, tn_handle *tree, const char *complaint) {
+  if (tn_kind_of(tree) != TN_KIND_DICT) tn_error_set(cx, TN_ERROR_ARGUMENT, complaint, NULL, NULL);
+  return tree;
+}
+
 void command_convert(tn_context *cx, const struct request *request) {
   const char *input = request->operands[0], *output = request->operands[1];
   require_known_ending(output);
   tn_file *file = tn_file_open(cx, input);
   tn_handle *tree = tn_file_tree(cx, file);
-  if (request->entry) tree = tn_dict_get(cx, tree, request->entry);
-  if (request->strip_prefixes) tree = tn_strip_prefix(cx, tree, NULL);
+  if (request->entry) {
+    tree = tn_dict_get(cx, dict_for(cx, tree, "--entry needs a file of a dict"), request->entry);
+  }
+  if (request->strip_prefixes) {
+    tree = tn_strip_prefix(cx, dict_for(cx, tree, "--strip-prefixes needs a dict"), NULL);
+  }
 
   tn_save_options options;
   tn_save_options_init(&options, sizeof options);

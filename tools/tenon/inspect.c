@@ -167,7 +167,7 @@ void command_inspect(tn_context *cx, const struct request *request) {
   } else {
     print_outline(description);
     if (request->verify) {
-      fputs(has_checksums ? "\nVerified: every checksum matches."
+      fputs(has_checksums ? "\nVerified: every checksum that the file has is right."
                           : "\nEvery tensor could be read, but this format has no checksums.",
             stdout);
     }

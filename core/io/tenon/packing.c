@@ -153,7 +153,8 @@ struct packing pack_tensors(tn_context *cx, void *tree) {
   int64_t count = survey.reaches.count;
   struct packing packing = {survey.indices, call_allocate(cx, count, sizeof(struct tensor_row)),
                             count, call_allocate(cx, count, sizeof(tn_tensor *))};
-  if (reaches) qsort(reaches, (size_t)count, sizeof *reaches, by_place_in_memory);
+  if (!reaches) return packing;
+  qsort(reaches, (size_t)count, sizeof *reaches, by_place_in_memory);
   for (int64_t done = 0; done < count && !failed(cx);) {
     struct cluster cluster = first_cluster(reaches + done, count - done);
     pack_cluster(cx, &packing, cluster);
