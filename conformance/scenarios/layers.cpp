@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Layers, "module/linear") {
   }
   CHECK(close(values(call(layer, x)), values(affine(x, layer))));
   tn_matmul(cx, x, weight);
-  expect_error(TN_ERROR_SHAPE, {"[5, 400]", "[30, 400]"});
+  expect_error(TN_ERROR_SHAPE, {"5x400", "30x400"});
 }
 
 TEST_CASE_METHOD(Layers, "module/train-and-eval") {
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Layers, "module/train-and-eval") {
   tn_module *model = tn_nn_sequential(cx, TN_MODULES(tn_nn_linear(cx, 2, 2, nullptr), inner));
   CHECK(tn_module_is_training(cx, dropout));
   tn_module_eval(cx, model);
-  for (tn_module *each : {model, inner, dropout}) CHECK_FALSE(tn_module_is_training(cx, each));
+  for (tn_module *each : {model, inner, dropout}) CHECK(!tn_module_is_training(cx, each));
   CHECK(tn_requires_grad(cx, call(model, ones({1, 2}))));
 
   tn_module_train(cx, model, true);

@@ -139,7 +139,7 @@ static tn_tensor *propose_exponential(tn_context *cx, const struct truncation *c
 static void draw_truncated(tn_context *cx, tn_tensor *tensor, const struct truncation *cut) {
   double unit = cut->std * M_SQRT2;
   double mass = (erf((cut->b - cut->mean) / unit) - erf((cut->a - cut->mean) / unit)) / 2;
-  __typeof__(propose_normal) *propose = mass > 0.3 ? propose_normal : propose_exponential;
+  __typeof__(&propose_normal) propose = mass > 0.3 ? propose_normal : propose_exponential;
   tn_tensor *pending, *draws = propose(cx, cut, tensor, &pending);
   while (tn_item_i64(cx, tn_any(cx, pending, TN_NONE, false))) {
     tn_scope_open(cx);

@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Layers, "a pretrained embedding shares its matrix, and may be f
   tn_tensor *rows = call(layer, Fixture::integers({1, 0}));
   CHECK(values(rows) == Values{3, 4, 1, 2});
   CHECK(same_memory(parameter(layer, "weight"), matrix));
-  CHECK_FALSE(tn_requires_grad(cx, matrix));
+  CHECK(!tn_requires_grad(cx, matrix));
   REQUIRE(tn_requires_grad(cx, rows) == !freeze);
   if (freeze) return;
   tn_backward(cx, total(rows));

@@ -13,7 +13,7 @@ std::vector<Json> lines_of(const std::string &name) {
   for (std::string text; std::getline(file, text);) {
     lines.push_back(own(json_loads(text.c_str(), 0, nullptr)));
   }
-  REQUIRE_FALSE(lines.empty());
+  REQUIRE(!lines.empty());
   return lines;
 }
 
@@ -48,8 +48,9 @@ struct RecordedLayers : ManifestCall {
       digest.push_back(std::inner_product(flat.begin(), flat.end(), weights.begin(), 0.0));
     }
     Values wanted = numbers_in<double>(expected);
-    double tolerance = (dtype == TN_FLOAT64 ? 1e-9 : 1e-4) * (wanted[0] + 0.1);
-    check_close(digest, wanted, 0, tolerance);
+    double precision = dtype == TN_FLOAT64 ? 1e-9 : 1e-4;
+    if (tn_get_autocast(cx) == TN_FLOAT16) precision = 2e-2;
+    check_close(digest, wanted, 0, precision * (wanted[0] + 0.1));
   }
 
   std::vector<tn_tensor *> call_with_list(tn_module *layer, json_t *given) {
@@ -126,7 +127,7 @@ struct RecordedLayers : ManifestCall {
 
   void check_layer(json_t *line) {
     tn_module *layer = module_for(line);
-    for (auto [name, child] : fields_of(at(line, "replaced"))) {
+    for (const auto &[name, child] : fields_of(at(line, "replaced"))) {
       tn_module_add_module(cx, layer, name.c_str(), module_for(child));
     }
     std::string printed(tn_module_to_string(cx, layer, nullptr, 0), ' ');
@@ -145,6 +146,22 @@ struct RecordedLayers : ManifestCall {
     layer = tn_module_deepcopy(cx, layer);
     tn_module_eval(cx, layer);
     check_run(layer, line, at(line, "eval"));
+  }
+
+  void check_autocast(json_t *line) {
+    forget_tensors();
+    tn_module *layer = module_for(line);
+    load_first_state(layer);
+    tn_module_eval(cx, layer);
+    tn_set_autocast(cx, TN_FLOAT16);
+    std::vector<tn_tensor *> outputs = call_with_list(layer, at(line, "inputs"));
+    require_no_error();
+    for (size_t i = 0; i < outputs.size(); i++) {
+      check_digest({outputs[i]}, json_array_get(at(at(line, "eval"), "outputs"), i));
+    }
+    tn_set_autocast(cx, TN_DTYPE_DEFAULT);
+    tn_backward(cx, total(outputs.at(0)));
+    CHECK(tn_dtype_of(cx, tn_grad(cx, leaves.at(0))) == TN_FLOAT32);
   }
 
   /* Adds to each key's draws, from a new layer or from another call of an initialiser. */
@@ -166,7 +183,7 @@ struct RecordedLayers : ManifestCall {
   void check_start(json_t *line) {
     constexpr size_t enough = 3000;
     std::map<std::string, Values> draws;
-    for (auto [key, quantiles] : fields_of(at(line, "quantiles"))) draws[key] = {};
+    for (const auto &[key, quantiles] : fields_of(at(line, "quantiles"))) draws[key] = {};
     Values levels = numbers_in<double>(at(line, "levels"));
     for (const auto &[key, sample] : draws) {
       while (sample.size() < enough) draw(line, draws, enough);
@@ -207,5 +224,17 @@ TEST_CASE_METHOD(RecordedLayers, "layers and initialisers draw from PyTorch's di
   for (const Json &line : lines_of("starts.jsonl")) {
     INFO("line " << ++number << ", " << text_at(line.get(), "call"));
     check_start(line.get());
+  }
+}
+
+TEST_CASE_METHOD(RecordedLayers, "layers of several ops mix their dtypes under autocast", "[nn]") {
+  device = GENERATE("cpu", "reference");
+  int number = 0;
+  for (const Json &line : lines_of("layers.jsonl")) {
+    INFO("line " << ++number << ", " << text_at(line.get(), "call") << ", on " << device);
+    if (!at(line.get(), "forward")) continue;
+    tn_scope_open(cx);
+    check_autocast(line.get());
+    tn_scope_close(cx);
   }
 }

@@ -6,13 +6,13 @@ struct activation_kind {
   const char *labels[2]; /* what is printed before each number */
   bool hides_inplace;    /* when it is printed */
   /* Whichever of these its forward function uses. */
-  __typeof__(tn_relu) *plain;
-  __typeof__(tn_relu_) *plain_in_place;
-  __typeof__(tn_elu) *tuned;
-  __typeof__(tn_elu_) *tuned_in_place;
-  __typeof__(tn_threshold) *bounded;
-  __typeof__(tn_threshold_) *bounded_in_place;
-  __typeof__(tn_softmax) *along;
+  __typeof__(&tn_relu) plain;
+  __typeof__(&tn_relu_) plain_in_place;
+  __typeof__(&tn_elu) tuned;
+  __typeof__(&tn_elu_) tuned_in_place;
+  __typeof__(&tn_threshold) bounded;
+  __typeof__(&tn_threshold_) bounded_in_place;
+  __typeof__(&tn_softmax) along;
 };
 
 struct activation {
@@ -103,6 +103,7 @@ MAYBE_IN_PLACE(mish, "Mish", false)
 MAYBE_IN_PLACE(hardsigmoid, "Hardsigmoid", true)
 MAYBE_IN_PLACE(hardswish, "Hardswish", true)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are the names of parameters. */
 #define TUNED(op, type_name, number, need)                                                     \
   tn_module *tn_nn_##op(tn_context *cx, double number, bool inplace) {                         \
     static const struct activation_kind kind = {BY_NUMBERS(type_name, tuned_forward),          \
@@ -139,6 +140,7 @@ SHRINK(softshrink, "Softshrink", lambd >= 0 ? NULL : "lambd must be at least 0")
 BOUNDED(threshold, "Threshold", threshold, value, NULL)
 BOUNDED(hardtanh, "Hardtanh", min_val, max_val,
         min_val < max_val ? NULL : "min_val must be less than max_val")
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ALONG(op, type_name, forward, function)                                            \
   tn_module *tn_nn_##op(tn_context *cx, int64_t dim) {                                     \

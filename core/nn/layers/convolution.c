@@ -19,9 +19,9 @@ static const struct {
 
 /* The ops over one, two and three spatial dimensions. */
 static const struct {
-  __typeof__(tn_conv1d) *plain;
-  __typeof__(tn_conv1d_padding) *by_rule;
-  __typeof__(tn_conv_transpose1d) *transposed;
+  __typeof__(&tn_conv1d) plain;
+  __typeof__(&tn_conv1d_padding) by_rule;
+  __typeof__(&tn_conv_transpose1d) transposed;
 } ops[] = {
     [1] = {tn_conv1d, tn_conv1d_padding, tn_conv_transpose1d},
     [2] = {tn_conv2d, tn_conv2d_padding, tn_conv_transpose2d},

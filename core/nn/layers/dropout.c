@@ -2,8 +2,8 @@
 
 struct dropout_kind {
   struct module_type type;
-  __typeof__(tn_dropout) *apply;
-  __typeof__(tn_dropout_) *apply_in_place; /* NULL where PyTorch ignores `inplace` */
+  __typeof__(&tn_dropout) apply;
+  __typeof__(&tn_dropout_) apply_in_place; /* NULL where PyTorch ignores `inplace` */
 };
 
 struct dropout {

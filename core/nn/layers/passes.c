@@ -108,6 +108,7 @@ tn_tensor *run_pass(tn_context *cx, const struct pass *pass, const struct schedu
   tensor_list spans =
       tensors_in(tn_split_with_sizes(cx, input, schedule->steps, schedule->count, 0));
   tn_tensor **outputs = call_allocate(cx, schedule->count, sizeof(tn_tensor *));
+  if (!spans.at || !outputs) return NULL;
   int64_t last = schedule->count - 1, batch = schedule->running[0];
   int64_t idle_steps = schedule->running[last] == 0 ? schedule->steps[last--] : 0;
   for (int64_t i = 0; i <= last && !failed(cx); i++) {

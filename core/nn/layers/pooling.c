@@ -18,12 +18,12 @@ static tn_tensor *avg_pool1d(tn_context *cx, tn_tensor *input, const int64_t *ke
 
 /* The ops over one, two and three spatial dimensions. */
 static const struct {
-  __typeof__(tn_max_pool2d) *max;
-  __typeof__(tn_max_pool2d_with_indices) *max_with_indices;
-  __typeof__(tn_avg_pool2d) *average;
-  __typeof__(tn_adaptive_max_pool2d) *adaptive_max;
-  __typeof__(tn_adaptive_max_pool2d_with_indices) *adaptive_max_with_indices;
-  __typeof__(tn_adaptive_avg_pool2d) *adaptive_average;
+  __typeof__(&tn_max_pool2d) max;
+  __typeof__(&tn_max_pool2d_with_indices) max_with_indices;
+  __typeof__(&tn_avg_pool2d) average;
+  __typeof__(&tn_adaptive_max_pool2d) adaptive_max;
+  __typeof__(&tn_adaptive_max_pool2d_with_indices) adaptive_max_with_indices;
+  __typeof__(&tn_adaptive_avg_pool2d) adaptive_average;
 } ops[] = {
     [1] = {tn_max_pool1d, tn_max_pool1d_with_indices, avg_pool1d, tn_adaptive_max_pool1d,
            tn_adaptive_max_pool1d_with_indices, tn_adaptive_avg_pool1d},

@@ -87,7 +87,7 @@ def convolutions() -> Iterator[Case]:
     options: Json
     for rank, conv in by_rank("Conv"):
         sizes: Json = {"in_channels": 4, "out_channels": 6, "kernel_size": (2, 3, 2)[:rank]}
-        uneven = {"stride": (2, 1, 3)[:rank], "padding": (1, 2, 0)[:rank]}
+        uneven: Json = {"stride": (2, 1, 3)[:rank], "padding": (1, 2, 0)[:rank]}
         for options in (
             {},
             {**uneven, "dilation": (3, 2, 1)[:rank], "groups": 2, "bias": False},
@@ -259,7 +259,8 @@ def attention() -> Iterator[Case]:
         {"dropout": 1.0},
     ):
         layer = new(nn.MultiheadAttention, embed_dim=6, num_heads=2, **options)
-        lengths = ((4, 6), (5, options.get("kdim", 6)), (5, options.get("vdim", 6)))
+        kdim, vdim = (int(options.get(name, 6)) for name in ("kdim", "vdim"))
+        lengths = ((4, 6), (5, kdim), (5, vdim))
         batch = [
             floats(*((3, length) if "batch_first" in options else (length, 3)), width, seed=i)
             for i, (length, width) in enumerate(lengths)

@@ -60,7 +60,7 @@ def describe(call: New) -> Json:
     function = FUNCTIONS[prefix + call.make.__name__.lower().replace("_", "")]
     declared = inspect.signature(call.make).parameters
     names = [p["name"] for p in function["parameters"] if p["name"] in declared]
-    args = {}
+    args: Json = {}
     for name, value in ({name: declared[name].default for name in names} | call.args).items():
         if isinstance(value, New):
             args["activation_module" if name == "activation" else name] = describe(value)
