@@ -133,8 +133,7 @@ static void read_param(tn_context *cx, const struct loading *loading, int64_t nu
     return;
   }
   dict_set_like(cx, loading->listed, entry, NULL);
-  loading->memories[number] =
-      read_memory(cx, loading->optimizer, param, number, entry->value);
+  loading->memories[number] = read_memory(cx, loading->optimizer, param, number, entry->value);
 }
 
 static void read_group(tn_context *cx, const struct loading *loading, int64_t number,
@@ -185,8 +184,7 @@ static void restore_optimizer(tn_context *cx, void *object, tn_dict *state, bool
                 "the optimizer has %" PRId64 " parameter groups, but the state has %" PRId64,
                 optimizer->groups.count, groups->count);
   }
-  struct loading loading = {optimizer,
-                            state_handle(cx, state, "state", TN_KIND_DICT),
+  struct loading loading = {optimizer, state_handle(cx, state, "state", TN_KIND_DICT),
                             tn_dict_new(cx),
                             call_allocate(cx, optimizer->options.count, sizeof(double)),
                             call_allocate(cx, optimizer->slots.count, sizeof(struct memory))};

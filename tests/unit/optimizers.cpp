@@ -263,7 +263,8 @@ TEST_CASE_METHOD(Optimizers, "a state that does not fit changes nothing", "[opti
   refuses(stepped(alike), TN_ERROR_ARGUMENT, {"1 parameter groups", "has 2"});
 }
 
-TEST_CASE_METHOD(Optimizers, "a run with no room for its optimizer is not half restored", "[optim]") {
+TEST_CASE_METHOD(Optimizers, "a run with no room for its optimizer is not half restored",
+                 "[optim]") {
   tn_set_default_device(cx, "reference");
   tn_tensor *w = with_gradient(ones({1024}));
   tn_optimizer *optimizer = tn_optim_adam(cx, &w, 1, nullptr);
