@@ -51,7 +51,8 @@ tn_status gpu_stream_create(int64_t device, void **stream, char *message) {
 
 tn_status gpu_stream_wrap(int64_t device, void *handle, void **stream, char *message) {
   tn_status status = gpu_stream_create(device, stream, message);
-  if (status == TN_OK) *(gpu_stream *)*stream = (gpu_stream){.is_wrapped = true, .native = handle};
+  gpu_stream *made = *stream;
+  if (made) *made = (gpu_stream){.is_wrapped = true, .native = handle};
   return status;
 }
 

@@ -11,7 +11,7 @@
 #include "runtime/plugin.h"
 #include "runtime/stream.h"
 
-_Static_assert((int)GPU_USER_PARAMETERS == TN_MAX_PARAMETERS, "device code has its own copy");
+_Static_assert(GPU_USER_PARAMETERS - TN_MAX_PARAMETERS == 0, "device code has its own copy");
 
 /* A function lasts for the process, so one that is asked for again is not loaded again. */
 struct loaded {
