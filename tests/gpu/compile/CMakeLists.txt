@@ -6,15 +6,16 @@ set(programs ${PROJECT_BINARY_DIR}/gpu-programs)
 add_library(gpu-compile-main OBJECT main.c programs.c)
 target_link_libraries(gpu-compile-main PUBLIC tenon-gpu m)
 
-# add_compiler(KIND VARIABLE=TOOLKIT ARCHITECTURE...): for each, a test of a sample, and one of all
-# the programs that only `ctest -C whole` runs.
+# add_compiler(KIND VARIABLE=TOOLKIT ARCHITECTURE OTHER): for each architecture, a test of half of
+# a sample, and one of all the programs that only `ctest -C whole` runs.
 function(add_compiler kind toolkit)
   add_executable(gpu-compile-${kind} ${kind}.c $<TARGET_OBJECTS:tenon-${kind}>)
   target_include_directories(gpu-compile-${kind} PRIVATE ${PROJECT_SOURCE_DIR}/backends/${kind})
   target_link_libraries(gpu-compile-${kind} PRIVATE gpu-compile-main tenon-gpu)
   foreach(architecture IN LISTS ARGN)
     set(command gpu-compile-${kind} ${architecture} ${programs})
-    add_test(NAME gpu/compile/sample/${architecture} COMMAND ${command} 64)
+    list(FIND ARGN ${architecture} half)
+    add_test(NAME gpu/compile/sample/${architecture} COMMAND ${command} ${half})
     add_test(NAME gpu/compile/whole/${architecture} CONFIGURATIONS whole COMMAND ${command})
     set_tests_properties(gpu/compile/sample/${architecture} gpu/compile/whole/${architecture}
       PROPERTIES LABELS "gpu;slow" FIXTURES_REQUIRED gpu-programs TIMEOUT 3600

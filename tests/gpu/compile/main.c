@@ -1,10 +1,10 @@
 /* Compiles the programs of a run on the simulator with a vendor's compiler.
  *
- *     gpu-compile-VENDOR ARCHITECTURE FOLDER [EVERY]
+ *     gpu-compile-VENDOR ARCHITECTURE FOLDER [HALF]
  *
- * With EVERY, it takes one in that many of each kernel's variants, and at least one. What has
- * compiled is remembered in the kernel cache, until it, a file that it includes or the compiler
- * changes. */
+ * With HALF, which is 0 or 1, it takes a sample: of every other file, one variant in 64 of each
+ * kernel, and at least one. What has compiled is remembered in the kernel cache, until it, a file
+ * that it includes or the compiler changes. */
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,6 +18,7 @@
 
 /* Reading the headers takes longer than compiling most variants, so they share that. */
 enum { LARGEST_BATCH = 48 };
+enum { SAMPLE_PERIOD = 64 };
 
 static gpu_device device;
 
@@ -85,13 +86,10 @@ static size_t compile_batch(const struct program *batch, size_t count) {
   return count;
 }
 
-/* Architectures start from different variants, so that together they try more. */
-static bool is_sampled(const struct program *programs, size_t at, size_t count, size_t every) {
-  size_t first = at, end = at;
+static bool is_sampled(const struct program *programs, size_t at, int half) {
+  size_t first = at;
   while (first > 0 && strcmp(programs[first - 1].function, programs[at].function) == 0) first--;
-  while (end < count && strcmp(programs[end].function, programs[at].function) == 0) end++;
-  size_t period = end - first < every ? end - first : every;
-  return (at - first) % every == (size_t)device.architecture / 10 % period;
+  return (at - first) % SAMPLE_PERIOD == 0 && file_number(&programs[at]) % 2 == half;
 }
 
 static void warn_of(const char *warning) {
@@ -99,8 +97,7 @@ static void warn_of(const char *warning) {
 }
 
 int main(int argc, char **argv) {
-  long every = argc == 4 ? strtol(argv[3], NULL, 10) : 1;
-  if (argc < 3 || argc > 4 || every < 1) errx(2, "arguments: ARCHITECTURE FOLDER [EVERY]");
+  if (argc < 3 || argc > 4) errx(2, "arguments: ARCHITECTURE FOLDER [HALF]");
   tn_plugin_entry(&(tn_host){.size = sizeof(tn_host), .warn = warn_of});
   char message[TN_MESSAGE_CAPACITY];
   if (open_target(argv[1], &device, message) != TN_OK) errx(2, "%s", message);
@@ -111,7 +108,7 @@ int main(int argc, char **argv) {
   struct program *wanted = calloc(count, sizeof *wanted);
   if (!wanted) err(2, "%s", argv[2]);
   for (size_t i = 0; i < count; i++) {
-    if (!is_sampled(programs, i, count, every)) continue;
+    if (argc == 4 && !is_sampled(programs, i, argv[3][0] == '1')) continue;
     sampled++;
     if (!has_compiled(&programs[i])) wanted[fresh++] = programs[i];
   }

@@ -48,6 +48,18 @@ bool have_same_start(const struct program *program, const struct program *other)
          memcmp(program->source, other->source, program->shared_length) == 0;
 }
 
+int file_number(const struct program *program) {
+  int number = 0;
+  for (const gpu_file *file = gpu_files; file < gpu_files + gpu_file_count; file++) {
+    char quoted[128];
+    snprintf(quoted, sizeof quoted, "\"%s\"", file->name);
+    if (!strstr(quoted, ".cu\"")) continue;
+    if (strstr(program->source, quoted)) break;
+    number++;
+  }
+  return number;
+}
+
 int report_missing_kernels(const struct program *programs, size_t count) {
   static const char mark[] = "\nKERNEL void ";
   int missing = 0;

@@ -22,6 +22,9 @@ struct program *read_programs(const char *folder, int lanes, size_t *count);
 
 bool have_same_start(const struct program *program, const struct program *other);
 
+/* Which of the embedded .cu files the program is from; for a user's, the number of them. */
+int file_number(const struct program *program);
+
 /* Prints each of the embedded files' kernels that none of the programs is a variant of, and gives
  * their number. */
 int report_missing_kernels(const struct program *programs, size_t count);
