@@ -6,21 +6,28 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_OPTIONS ?=
 TEXT ?= $(BUILD)/demo.txt
 DEVICE ?= cpu
+FUZZ ?= replay
 IMAGES ?= /usr/share/datasets/fashion-mnist
 
 PYTORCH = "$(DEPS)/pytorch/bin/python"
 PREFIXES = $(DEPS)/build;$(DEPS)/test;$(DEPS)/hip
 SANITIZERS = -DTENON_SANITIZE=address,undefined
+THREAD_SANITIZER = -DTENON_TESTS=ON -DTENON_SANITIZE=thread
 # GCC 12's leak checker misreads the thread-local storage of a library that was loaded at run time.
 ASAN = ASAN_OPTIONS=intercept_tls_get_addr=0
 MAKEFLAGS += --no-print-directory
 
-# $(call build,FOLDER,OPTIONS)
+# Rust comes from conda-forge too, unless there is a cargo already.
+LANGUAGES := deps-bindings $(if $(shell command -v cargo),,deps-rust)
+export PATH := $(DEPS)/bindings/bin:$(PATH):$(DEPS)/rust/bin
+
+# $(call build,FOLDER,OPTIONS[,TARGET])
 build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_PREFIX_PATH="$(PREFIXES)" \
-	  $(CMAKE_OPTIONS) $(2) >/dev/null && cmake --build "$(1)" --parallel $(JOBS)
+	  $(CMAKE_OPTIONS) $(2) >/dev/null && cmake --build "$(1)" --parallel $(JOBS) $(if $(3),--target $(3))
 ctest = ctest --test-dir "$(1)" --output-on-failure --no-tests=error --parallel $(JOBS)
 
-.PHONY: all tests demo-text demo test sanitize bench gpu-compile gpu-kit opinfo cases
+.PHONY: all tests demo-text demo test sanitize sanitize-threads fuzz bench bench-loader
+.PHONY: bench-checkpoints bench-bindings gpu-compile gpu-kit interop opinfo cases
 .PHONY: generate format lint clean
 
 all: deps-build
@@ -36,15 +43,38 @@ demo-text:
 demo: all demo-text
 	"$(BUILD)/bin/train_gpt" --text "$(TEXT)" --seconds 45
 
-test: tests
+test: $(LANGUAGES) tests
 	$(call ctest,$(BUILD))
 
 sanitize: deps-build deps-test
 	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON $(SANITIZERS))
 	$(ASAN) $(call ctest,$(BUILD)/sanitize) --label-exclude slow
 
+# The plugins are the ordinary ones, on one thread: this is a test of the core.
+sanitize-threads: all deps-test
+	@$(call build,$(BUILD)/threads,$(THREAD_SANITIZER),tenon-thread-tests)
+	TENON_PLUGIN_PATH="$(BUILD)/lib/tenon" TENON_NUM_THREADS=1 \
+	  "$(BUILD)/threads/bin/tenon-thread-tests"
+
+fuzz: deps-build deps-test deps-lint
+	@$(call build,$(BUILD),-DTENON_TESTS=ON -DTENON_FUZZ_CLANG="$(DEPS)/lint/bin/clang-22",fuzzers)
+	tests/fuzz/run.sh "$(BUILD)" $(FUZZ)
+
 bench: all deps-pytorch
 	$(PYTORCH) tests/benchmarks/compare.py "$(BUILD)/bin/tenon-bench"
+
+bench-loader: all
+	"$(BUILD)/bin/tenon-loader-bench"
+
+bench-checkpoints: all deps-pytorch
+	$(PYTORCH) tests/benchmarks/checkpoints.py "$(BUILD)/lib/libtenon.so" --folder "$(BUILD)"
+
+bench-bindings: $(LANGUAGES) tests
+	$(call ctest,$(BUILD)) --tests-regex bindings/relay
+	TENON_HOME="$(abspath $(BUILD))" python3 -m tests.benchmarks.bindings "$(BUILD)/bin"
+
+interop: all deps-transformers
+	"$(DEPS)/transformers/bin/python" -m tests.formats.check "$(BUILD)"
 
 gpu-compile: deps-build deps-test deps-hip
 	@$(call build,$(BUILD),-DTENON_TESTS=ON)
@@ -59,6 +89,10 @@ opinfo: tests deps-pytorch
 cases: deps-pytorch
 	$(PYTORCH) -m conformance.recorder
 	$(PYTORCH) -m tests.unit.recording.record
+	$(PYTORCH) -m tests.unit.recording.record_layers
+	$(PYTORCH) -m tests.unit.recording.module_text
+	$(PYTORCH) -m tests.unit.optim_recording.record
+	$(PYTORCH) -m tests.formats.fixtures
 
 generate: deps-lint
 	"$(DEPS)/lint/bin/python" -m abi.generator

@@ -21,7 +21,7 @@ if(TENON_WERROR)
 endif()
 if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all
-    -fno-omit-frame-pointer -g1)
+    -fno-omit-frame-pointer -g1 -O1)
   add_link_options(-fsanitize=${TENON_SANITIZE})
 endif()
 

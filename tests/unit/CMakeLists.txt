@@ -52,6 +52,14 @@ add_dependencies(tenon-unit-tests tenon-gpusim)
 # Test code is compiled far more often than its speed matters.
 target_compile_options(tenon-unit-tests PRIVATE -O0)
 
+# The tests that start threads, alone, so that `make sanitize-threads` builds little else.
+tenon_add_program(tenon-thread-tests EXCLUDE_FROM_ALL data.cpp threads.cpp
+  ${PROJECT_SOURCE_DIR}/conformance/scenarios/fixture.cpp)
+tenon_use_catch2(tenon-thread-tests WithMain)
+target_link_libraries(tenon-thread-tests PRIVATE Threads::Threads)
+target_include_directories(tenon-thread-tests PRIVATE ${PROJECT_SOURCE_DIR}/conformance)
+target_compile_options(tenon-thread-tests PRIVATE -O0)
+
 add_test(NAME unit COMMAND tenon-unit-tests ~[large])
 set_tests_properties(unit PROPERTIES LABELS unit)
 add_test(NAME large COMMAND tenon-unit-tests [large])

@@ -1,4 +1,4 @@
-"""The manifest as a binding sees it, with C parameters gathered into the arguments that they form."""
+"""The manifest as a binding sees it, with C parameters gathered into arguments."""
 
 import json
 from dataclasses import dataclass, replace
@@ -66,7 +66,7 @@ class Struct:
 
 
 def bare(c_type: str) -> str:
-    """ "tn_tensor" for `tn_tensor *const *`."""
+    """The type with no `const` or `*`."""
     return next(word for word in c_type.replace("*", " ").split() if word != "const")
 
 
