@@ -1,5 +1,7 @@
 #include "io/json.h"
 
+#include <errno.h>
+
 #include "io/text.h"
 
 static void *out_of_memory(tn_context *cx) {
@@ -44,8 +46,10 @@ json_t *read_json_object(tn_context *cx, const struct source *source, int64_t of
   const char *text = source_read_header(cx, source, offset, bytes, what);
   if (!text || !is_within_limits(cx, source, text, bytes)) return NULL;
   json_error_t error;
+  errno = 0; /* when some of its allocations fail, Jansson blames the text or drops a character */
   json_t *value = json_loadb(text, (size_t)bytes, JSON_REJECT_DUPLICATES, &error);
-  if (!value && error.text[0] && json_error_code(&error) != json_error_out_of_memory) {
+  if (errno == ENOMEM) out_of_memory(cx);
+  if (!value) {
     store_damage(cx, source, "%s is not valid JSON at byte %" PRId64 ": %s", what,
                  offset + error.position, QUOTED(error.text));
   } else if (own_json(cx, value) && !json_is_object(value)) {

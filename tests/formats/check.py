@@ -190,10 +190,16 @@ class Gpt2(Check):
 
     def tiny_model(self) -> Any:
         config = transformers.GPT2Config(
-            vocab_size=100, n_positions=32, n_embd=32, n_layer=2, n_head=4, initializer_range=0.2
+            vocab_size=100,
+            n_positions=32,
+            n_embd=32,
+            n_layer=2,
+            n_head=4,
+            initializer_range=0.2,
+            bos_token_id=0,
+            eos_token_id=0,
         )
         config.attn_pdrop = config.embd_pdrop = config.resid_pdrop = 0.0
-        config.bos_token_id = config.eos_token_id = 0
         return transformers.GPT2LMHeadModel(config)
 
     def test_fine_tuning_matches_and_loads_in_transformers(self) -> None:

@@ -19,7 +19,7 @@ set_property(SOURCE layers.cpp models.cpp modules.cpp PROPERTY COMPILE_DEFINITIO
   TENON_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/recording/pytorch.txt")
 set_property(SOURCE formats.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_FORMAT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/formats/fixtures")
-set_property(SOURCE programs.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE gpt2.cpp programs.cpp PROPERTY COMPILE_DEFINITIONS
   TENON_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 set_property(SOURCE optim_trajectories.cpp PROPERTY COMPILE_DEFINITIONS

@@ -1,4 +1,6 @@
 /* The GPT-2 example, on a tiny random model. tests/formats/check.py compares it with PyTorch. */
+#include <sys/wait.h>
+
 #include "files.hpp"
 #include "gpt2/generate.h"
 #include "gpt2/pretrained.h"
@@ -25,6 +27,13 @@ struct Gpt2 : Files {
 
   tn_tensor *logits(tn_module *module, tn_tensor *input) const {
     return gpt2_logits(cx, module, gpt2_states(cx, module, input, nullptr, 0));
+  }
+
+  /* The program's exit status. What it says goes to the file `output`. */
+  int run(const std::string &arguments) const {
+    std::string line = "cd '" + folder + "' && '" TENON_PROGRAMS "'/gpt2 --device cpu --model . ";
+    // NOLINTNEXTLINE(bugprone-command-processor): a shell is how users run it.
+    return WEXITSTATUS(system((line + arguments + " >output 2>&1").c_str()));
   }
 
   void check_loads(const std::string &from) {
@@ -103,4 +112,21 @@ TEST_CASE_METHOD(Gpt2, "GPT-2 says what is wrong with a folder") {
   refuses(TN_ERROR_IO, {"config.json is not JSON"});
   std::filesystem::remove(path("config.json"));
   refuses(TN_ERROR_IO, {"cannot open", "config.json"});
+}
+
+TEST_CASE_METHOD(Gpt2, "the GPT-2 program learns to count, and saves what it has learned") {
+  tn_save(cx, gpt2_new(cx, &config), path("model.safetensors").c_str(), nullptr);
+  tn_save(cx, integers({1, 2, 3, 4, 5, 6, 7, 8, 9}), path("ids.npy").c_str(), nullptr);
+  CHECK(run("--train ids.npy --length 8 --steps 60 --rate 0.01 --save tuned") == 0);
+  CHECK(run("--model tuned --tokens 6 1 2") == 0);
+  CHECK(contents_of(path("output")) == "1 2 3 4 5 6 7 8\n");
+
+  for (const auto &[arguments, words] :
+       {std::pair{"--tokens 1 50", "the token 50"},
+        {"--tokens 12 1", "12 positions"},
+        {"--train ids.npy --length 9 --save .", "has 9 tokens"},
+        {"--train model.safetensors --length 8 --save .", "one vector"}}) {
+    CHECK(run(arguments) == 1);
+    CHECK(contents_of(path("output")).find(words) != std::string::npos);
+  }
 }

@@ -1,4 +1,5 @@
 /* A sharded set: a JSON index whose "weight_map" gives each tensor's file, in the same folder. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 static bool recognises(const struct file_head *head, const struct source *source) {
   (void)source;
   int64_t first = 0;
-  while (first < head->count - 1 && memchr(" \t\r\n", head->bytes[first], 4)) first++;
+  while (first < head->count - 1 && isspace(head->bytes[first])) first++;
   return head->bytes[first] == '{';
 }
 
@@ -93,11 +94,11 @@ static bool is_in_series(const struct shard_set *set, const char *name, const ch
 
 /* Whatever is at the path and is not an index has no shards to keep whole. */
 static void note_old_shards(tn_context *cx, struct shard_set *set) {
-  json_error_t error;
-  json_t *index = json_load_file(set->index_path, 0, &error), *file = NULL;
-  if (index || !error.text[0] || json_error_code(&error) == json_error_out_of_memory) {
-    index = own_json(cx, index);
-  }
+  if (failed(cx)) return;
+  json_t *index = NULL, *file = NULL;
+  const struct source *old = source_from_path(cx, set->index_path);
+  if (old) index = read_json_object(cx, old, 0, old->bytes, "the index");
+  if (tn_error_code(cx) != TN_ERROR_MEMORY) tn_error_clear(cx);
   const char *key = NULL;
   json_object_foreach (json_object_get(index, "weight_map"), key, file) {
     const char *name = json_is_string(file) ? json_string_value(file) : "";

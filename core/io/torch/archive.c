@@ -76,10 +76,14 @@ static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source
   }
 }
 
+/* libzip blames the file for some of its own failed allocations, so clear errno before it runs. */
 static void *zip_failure(tn_context *cx, const struct archive *archive, const char *what,
                          zip_error_t *error) {
-  tn_status code = zip_error_code_zip(error) == ZIP_ER_MEMORY ? TN_ERROR_MEMORY : TN_ERROR_IO;
-  return fail(cx, code, "%s is a zip, but %s cannot be read, so it may be truncated or damaged: %s",
+  if (errno == ENOMEM || zip_error_code_zip(error) == ZIP_ER_MEMORY) {
+    return fail(cx, TN_ERROR_MEMORY, "out of host memory for reading %s", archive->source->name);
+  }
+  return fail(cx, TN_ERROR_IO,
+              "%s is a zip, but %s cannot be read, so it may be truncated or damaged: %s",
               archive->source->name, what, zip_error_strerror(error));
 }
 
@@ -98,6 +102,7 @@ struct archive *archive_open(tn_context *cx, struct source *source) {
   zip_error_t error;
   zip_error_init(&error);
   archive->allowance = TN_MAX_FILE_HEADER_BYTES;
+  errno = 0;
   zip_source_t *view = zip_source_function_create(serve, archive, &error);
   archive->zip = view ? zip_open_from_source(view, ZIP_RDONLY, &error) : NULL;
   if (archive->allowance < 0) {
@@ -109,7 +114,7 @@ struct archive *archive_open(tn_context *cx, struct source *source) {
     zip_failure(cx, archive, "its directory", &error);
   }
   zip_error_fini(&error);
-  if (failed(cx)) return NULL;
+  if (!archive->zip || failed(cx)) return NULL;
   archive->allowance = INT64_MAX;
 
   const char *name = first_name(archive);
@@ -173,6 +178,7 @@ static void decode_record(tn_context *cx, const struct stored_storage *storage, 
   struct archive *archive = reader->archive;
   bool is_last = offset + bytes == storage->bytes;
   pthread_mutex_lock(&archive->lock);
+  errno = 0;
   if (offset == 0) {
     end_pass(reader);
     reader->file = zip_fopen_index(archive->zip, reader->record.index, 0);
@@ -216,6 +222,7 @@ struct stored_storage *archive_storage(tn_context *cx, struct archive *archive, 
   if (index < 0) {
     return fail_damaged(cx, archive->source, "it lacks the record %s", QUOTED(record));
   }
+  errno = 0;
   if (zip_stat_index(archive->zip, (uint64_t)index, ZIP_FL_ENC_RAW, &reader->record) != 0) {
     return zip_failure(cx, archive, QUOTED(record), zip_get_error(archive->zip));
   }

@@ -7,7 +7,7 @@
 #include "runtime/closure.h"
 
 /* The opcodes that protocols 2 to 5 write for data, under the names that Python gives them. */
-enum opcode {
+enum {
   MARK = '(',
   EMPTY_TUPLE = ')',
   STOP = '.',
@@ -292,7 +292,7 @@ static double take_float(tn_context *cx, struct machine *machine) {
   return real;
 }
 
-static void step(tn_context *cx, struct machine *machine, enum opcode opcode) {
+static void step(tn_context *cx, struct machine *machine, uint8_t opcode) {
   /* clang-format off */
   switch (opcode) {
     case NONE: PUSH_NEW(cx, machine, PICKLED_NONE); break;
@@ -371,7 +371,7 @@ struct pickled *unpickle(tn_context *cx, struct byte_span input, global_finder f
                   MOST_OPCODES);
     }
     machine->opcode_position = machine->position;
-    enum opcode opcode = (enum opcode)take_number(cx, machine, 1);
+    uint8_t opcode = (uint8_t)take_number(cx, machine, 1);
     if (opcode == STOP) return top(cx, machine);
     step(cx, machine, opcode);
   }
