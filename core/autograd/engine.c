@@ -4,6 +4,7 @@
 #include <tenon/ops.h>
 
 #include "autograd/collector.h"
+#include "autograd/pass_notes.h"
 #include "autograd/plan.h"
 #include "autograd/views.h"
 #include "runtime/list.h"
@@ -22,7 +23,19 @@ struct pass {
   bool *wanted;
   struct task **ready;
   int64_t ready_count;
+  tn_dict *notes; /* owned; NULL until a formula asks for them */
 };
+
+struct running_formula {
+  grad_call seen;
+  struct pass *pass;
+};
+
+tn_dict *notes_of_pass(tn_context *cx, const grad_call *call) {
+  struct pass *pass = ((const struct running_formula *)call)->pass;
+  if (!pass->notes) pass->notes = tn_retain(tn_dict_new(cx));
+  return failed(cx) ? NULL : pass->notes;
+}
 
 /* Whether the caller's reference is the only way to the tensor's memory, which it may then reuse.
  */
@@ -120,8 +133,10 @@ static void run_formula(tn_context *cx, struct pass *pass, const struct task *ta
   for (int64_t i = 0; i < node->input_count; i++) {
     pass->wanted[i] = receiving_task(&pass->plan, node->inputs[i].edge.node) != NULL;
   }
-  node->backward(cx, &(grad_call){&pass->slots[task->first_slot], pass->input_grads,
-                                  node->attributes, pass->wanted, node});
+  struct running_formula running = {
+      {&pass->slots[task->first_slot], pass->input_grads, node->attributes, pass->wanted, node},
+      pass};
+  node->backward(cx, &running.seen);
   for (int64_t i = 0; i < node->input_count; i++) {
     tn_tensor *grad = pass->wanted[i] && !failed(cx) ? pass->input_grads[i] : NULL;
     if (grad) grad = conform(cx, grad, &node->inputs[i]);
@@ -198,6 +213,7 @@ static void run_plan(tn_context *cx, struct pass *pass, edge_list roots) {
     if (task->runs) deliver(cx, pass, task->node);
   }
   for (int64_t i = 0; i < pass->plan.slot_count; i++) tn_release(pass->slots[i]);
+  tn_release(pass->notes);
 }
 
 /* The tensors' edges, whose nodes the current call holds: a hook may change or free the tensors. */

@@ -2,6 +2,7 @@
  * that each side's gradients arrive together. Both pass them on, as the hooks have changed them. */
 #include <stdlib.h>
 
+#include "autograd/pass_notes.h"
 #include "autograd/views.h"
 #include "nn/call.h"
 #include "nn/hooks.h"
@@ -9,19 +10,16 @@
 
 struct backward_hooks {
   struct object object;
-  claim claim; /* over `grad_outputs` */
   tn_module *module;
   tn_list *hooks; /* the module's, as they were at the call */
   int64_t input_count, output_count;
   bool watches_inputs;
-  tn_list *grad_outputs; /* from when the one node has run until the other does */
 };
 
 static void dispose_backward_hooks(void *object, struct graveyard *dead) {
   struct backward_hooks *shared = object;
   release_into(dead, shared->module);
   release_into(dead, shared->hooks);
-  release_into(dead, shared->grad_outputs);
   free(shared);
 }
 
@@ -94,19 +92,20 @@ static void outputs_backward(tn_context *cx, const grad_call *call) {
   tn_list *grads = run_hooks(cx, shared, BEFORE_BACKWARD, arrived(cx, call), NULL);
   if (!shared->watches_inputs) {
     run_hooks(cx, shared, AFTER_BACKWARD, list_new(cx, shared->input_count), grads);
-  } else if (claim_write(cx, &shared->claim, "the graph")) {
-    REPLACE(&shared->grad_outputs, grads);
+  } else {
+    tn_dict_set_int(cx, notes_of_pass(cx, call), (intptr_t)shared, grads);
   }
   pass_on(call, grads);
 }
 
 static void inputs_backward(tn_context *cx, const grad_call *call) {
   struct backward_hooks *shared = call->node->owned;
-  if (!claim_write(cx, &shared->claim, "the graph")) return;
-  tn_list *grad_outputs = adopt(cx, shared->grad_outputs);
-  shared->grad_outputs = NULL;
+  tn_dict *notes = notes_of_pass(cx, call);
+  if (!notes) return;
+  const struct dict_entry *note = dict_find_int(notes, (intptr_t)shared);
   /* Backward may have come from something that the module computed but did not return. */
-  if (!grad_outputs) grad_outputs = list_new(cx, shared->output_count);
+  tn_list *grad_outputs = note ? hold(cx, note->value) : list_new(cx, shared->output_count);
+  if (note) tn_dict_set_int(cx, notes, (intptr_t)shared, NULL);
   pass_on(call, run_hooks(cx, shared, AFTER_BACKWARD, arrived(cx, call), grad_outputs));
 }
 

@@ -162,3 +162,32 @@ TEST_CASE_METHOD(Hooks, "backward hooks refuse what would give a wrong gradient"
   tn_relu_(cx, run());
   require_no_error();
 }
+
+TEST_CASE_METHOD(Hooks, "a pass that stops short of a module's inputs leaves nothing", "[nn]") {
+  tn_tensor *weight = leaf({3}), *inner = nullptr;
+  tn_module *module = own("Scale", [&](tn_module *, tn_tensor *x) {
+    inner = static_cast<tn_tensor *>(tn_retain(tn_neg(cx, x)));
+    return tn_mul(cx, x, weight);
+  });
+  Values seen;
+  after_backward(module, [&](auto &, auto &grad_outputs) {
+    seen = numbers(grad_outputs);
+    return Tensors{};
+  });
+  int64_t nodes = tn_live_objects(TN_KIND_NODE);
+  tn_scope_open(cx);
+  tn_tensor *y = tn_module_call1(cx, module, leaf({2})), *loss = total(tn_mul(cx, y, y));
+  /* With create_graph, the output's gradient, 2y, leads back to the output. */
+  tn_list *grads = tn_autograd_grad(cx, &loss, 1, &weight, 1, TN_NONE, true, true, false);
+  CHECK(values(item(grads, 0)) == Values{24});
+  SECTION("for a later pass to see") {
+    tn_backward(cx, total(inner));
+    CHECK(seen == Values{-1});
+  }
+  SECTION("that keeps the graph alive") {
+    CHECK(seen.empty());
+  }
+  tn_release(inner);
+  tn_scope_close(cx);
+  CHECK(tn_live_objects(TN_KIND_NODE) == nodes);
+}
