@@ -263,7 +263,7 @@ static tn_tensor *claim_found_inf(tn_context *cx, const struct unscaled *unscale
 }
 
 static void step(tn_context *cx, tn_grad_scaler *scaler, tn_optimizer *optimizer) {
-  if (!write_scaler(cx, scaler) || !write_optimizer(cx, optimizer)) return;
+  if (!write_scaler(cx, hold(cx, scaler)) || !write_optimizer(cx, optimizer)) return;
   if (!scaler->settings.enabled) {
     step_optimizer(cx, optimizer, NULL);
     return;

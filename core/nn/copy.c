@@ -74,7 +74,8 @@ tn_module *tn_module_deepcopy(tn_context *cx, tn_module *module) {
   if (!call_begin(cx, &frame, "module_deepcopy")) return NULL;
   bool inference = cx->modes.inference;
   cx->modes.inference = false; /* the copy must be as fit for training as the original */
-  tn_module *copy = read_module(cx, module) ? copy_of(cx, tn_dict_new(cx), module, 1) : NULL;
+  tn_module *copy =
+      read_module(cx, hold(cx, module)) ? copy_of(cx, tn_dict_new(cx), module, 1) : NULL;
   cx->modes.inference = inference;
   return call_end(cx, &frame, copy);
 }

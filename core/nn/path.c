@@ -19,7 +19,8 @@ static const char *path_within(tn_context *cx, tn_module *ancestor, const tn_mod
   for (int64_t i = 0; i < ancestor->roles.count; i++) {
     const struct dict_entry *entry = &ancestor->members->entries.at[i];
     if (ancestor->roles.at[i] != ROLE_CHILD || !entry->value) continue;
-    name = read_module(cx, entry->value) ? name_of_child(entry->value, module) : NULL;
+    /* The claim lasts while the module runs, and that may take this child out of its parent. */
+    name = read_module(cx, hold(cx, entry->value)) ? name_of_child(entry->value, module) : NULL;
     if (name) return joined_path(cx, entry->key, name);
   }
   const tn_dict *modules = modules_in(cx, ancestor, (struct walk){0});

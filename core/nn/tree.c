@@ -154,7 +154,7 @@ void tn_module_apply(tn_context *cx, tn_module *module, tn_module_visitor fn, vo
   const struct closure *visitor = closure_new(cx, (any_function)fn, user, destroy);
   if (require_handle(cx, module, TN_KIND_MODULE, "module") &&
       require_pointer(cx, (void *)fn, "fn")) {
-    apply(cx, module, visitor, 1);
+    apply(cx, hold(cx, module), visitor, 1);
   }
   call_end(cx, &frame, NULL);
 }

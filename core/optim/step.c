@@ -144,7 +144,7 @@ static void step_built_in(tn_context *cx, const tn_optimizer *optimizer, tn_tens
 }
 
 static void step_custom(tn_context *cx, tn_optimizer *optimizer, tn_tensor *found_inf) {
-  if (is_set(cx, found_inf)) return;
+  if (is_set(cx, found_inf) || !hold(cx, optimizer)) return;
   callback_frame frame;
   optimizer->is_stepping = true;
   callback_begin(cx, &frame);

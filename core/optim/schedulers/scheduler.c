@@ -44,7 +44,8 @@ bool read_scheduler(tn_context *cx, tn_scheduler *scheduler) {
 }
 
 bool begin_change(tn_context *cx, tn_scheduler *scheduler, struct change *change) {
-  if (!read_scheduler(cx, scheduler) || !claim_write(cx, &scheduler->claim, "the scheduler") ||
+  if (!read_scheduler(cx, hold(cx, scheduler)) ||
+      !claim_write(cx, &scheduler->claim, "the scheduler") ||
       !write_optimizer(cx, scheduler->optimizer)) {
     return false;
   }
