@@ -43,7 +43,8 @@ static void write_file(tn_context *cx, const struct curve *curve, const char *pa
   if (tn_failed(cx)) return;
   FILE *file = fopen(path, "w");
   if (file) print(file, curve);
-  if (!file || ferror(file) + fclose(file) != 0)
+  bool written = file && !ferror(file);
+  if (!file || fclose(file) != 0 || !written)
     set_error(cx, TN_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
 }
 

@@ -43,6 +43,18 @@ static void check_output(const char *flag, const char *path) {
     usage_error("--%s: cannot write %s: %s", flag, path, strerror(errno));
 }
 
+/* The curve is written after the checkpoint, and would take its place. */
+static void check_apart(const char *flag, const char *path, const char *other_flag,
+                        const char *other) {
+  if (!path || !other) return;
+  struct stat first, second;
+  bool both_exist = stat(path, &first) == 0 && stat(other, &second) == 0;
+  bool same = both_exist ? S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+                               first.st_ino == second.st_ino
+                         : strcmp(path, other) == 0;
+  if (same) usage_error("--%s and --%s both name %s", flag, other_flag, path);
+}
+
 void check_regimen(const struct regimen *regimen) {
   if (regimen->accumulate > MOST_ACCUMULATED)
     usage_error("--accumulate is over the limit of %d", MOST_ACCUMULATED);
@@ -51,6 +63,9 @@ void check_regimen(const struct regimen *regimen) {
   check_output("csv", regimen->csv);
   check_output("svg", regimen->svg);
   check_output("checkpoint", regimen->checkpoint);
+  check_apart("csv", regimen->csv, "checkpoint", regimen->checkpoint);
+  check_apart("svg", regimen->svg, "checkpoint", regimen->checkpoint);
+  check_apart("csv", regimen->csv, "svg", regimen->svg);
   if (regimen->checkpoint && !regimen->resume && access(regimen->checkpoint, F_OK) == 0)
     warnx("%s will be replaced; --resume would go on from it", regimen->checkpoint);
 }

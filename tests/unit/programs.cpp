@@ -180,6 +180,17 @@ TEST_CASE_METHOD(Programs, "a trainer follows its schedule, and writes its curve
   CHECK(read("c.svg").find("validation loss</text>\n</svg>") != std::string::npos);
 }
 
+TEST_CASE_METHOD(Programs, "a trainer's files are not lost in silence", "[programs]") {
+  write_images("");
+  run("train_cnn --data . --csv curve --svg curve", 2, {"--csv and --svg both name curve"});
+  write("run.tenon", "kept");
+  run("train_cnn --data . --checkpoint run.tenon --resume --svg ./run.tenon", 2,
+      {"--svg and --checkpoint"});
+  CHECK(read("run.tenon") == "kept");
+  /* More than a buffer's worth, so that writing fails before closing does. */
+  run("train_cnn --data . --epochs 200 --svg /dev/full", 1, {"cannot write /dev/full", "No space"});
+}
+
 TEST_CASE_METHOD(Programs, "a run that Ctrl-C has stopped resumes exactly", "[programs]") {
   write_images("");
   const std::string flags = "train_cnn --data . --float16 --workers 1 --warmup 50 ";
