@@ -113,6 +113,22 @@ TEST_CASE_METHOD(Data, "data/balanced-sampling") {
   CHECK(std::abs(std::accumulate(drawn.begin(), drawn.end(), 0.0) / 20000 - 0.5) < 0.02);
 }
 
+TEST_CASE_METHOD(Data, "data/fault-in-a-worker") {
+  auto pick = [](tn_context *inner, tn_dataset *, int64_t index, void *rows) {
+    tn_scope_open(inner);
+    tn_tensor *place = tn_from_data(inner, &index, TN_INT64, TN_INTS(1), device_under_test());
+    return tn_scope_close_keep(inner,
+                               tn_index_select(inner, static_cast<tn_tensor *>(rows), 0, place));
+  };
+  tn_dataset *too_long = tn_dataset_new(cx, 3, pick, tensor({5, 6}), nullptr);
+  tn_loader *loader = loader_of(too_long, 1, [](auto &options) { options.num_workers = 1; });
+  CHECK(values(static_cast<tn_tensor *>(tn_loader_next(cx, loader))) == Values{5});
+  CHECK(values(static_cast<tn_tensor *>(tn_loader_next(cx, loader))) == Values{6});
+  tn_loader_next(cx, loader);
+  tn_loader_close(cx, loader);
+  expect_error(TN_ERROR_INDEX, {"example", "index 2 is out of range"});
+}
+
 TEST_CASE_METHOD(Data, "data/pinned-batches") {
   tn_tensor *rows = tn_arange(cx, nullptr, whole(12), nullptr, TN_FLOAT32, "cpu");
   tn_loader *loader = loader_of(tn_dataset_from_tensors(cx, &rows, 1), 4, [](auto &options) {

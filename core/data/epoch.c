@@ -5,6 +5,7 @@
 
 #include "data/pin.h"
 #include "data/sampler.h"
+#include "runtime/fault.h"
 #include "tensor/tensor.h"
 
 enum purpose { TO_SAMPLE, TO_MAKE_EXAMPLE, TO_COLLATE };
@@ -174,6 +175,7 @@ static void *unpinned_batch(tn_context *cx, const struct epoch *epoch, int64_t b
     if (failed(cx)) return NULL;
     reseed(cx, epoch, TO_COLLATE, indices[0], batch);
     result = collated(cx, recipe, examples);
+    if (calls_back(epoch)) await_faults(cx); /* nobody else would ever wait on this context */
   }
   if (failed(cx)) {
     int_list shown = {indices, count < TN_MAX_DIMS ? count : TN_MAX_DIMS};

@@ -63,8 +63,12 @@ void raise_faults(tn_context *cx) {
   }
 }
 
-void free_fault_records(tn_context *cx) {
+void await_faults(tn_context *cx) {
   for (int64_t i = 0; i < cx->faults.count; i++) synchronize(cx, cx->faults.at[i].device);
+}
+
+void free_fault_records(tn_context *cx) {
+  await_faults(cx);
   for (int64_t i = 0; i < cx->faults.count; i++) {
     struct device_fault entry = cx->faults.at[i];
     if (entry.device->stream) {

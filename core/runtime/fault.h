@@ -14,7 +14,10 @@ void raise_fault(tn_context *cx, const struct device *device, tn_fault *record);
 /* Raises a fault that any of the context's records holds by now. Call it after a wait. */
 void raise_faults(tn_context *cx);
 
-/* Waits for each device that the context has used, and frees its records. */
+/* Waits for each device that the context has used, and raises what its kernels found there. */
+void await_faults(tn_context *cx);
+
+/* await_faults, after which it frees the records. */
 void free_fault_records(tn_context *cx);
 
 /* A string that never dies, as the number that a kernel hands back in a fault. */
