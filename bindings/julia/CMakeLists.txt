@@ -1,0 +1,37 @@
+find_program(JULIA_EXECUTABLE julia REQUIRED)
+
+# julia_program(NAME SCRIPT [FLAG...]): a command that runs a script with this checkout's package
+# and this build's library, and compiles into the build folder.
+function(julia_program program script)
+  list(JOIN ARGN " " flags)
+  file(CONFIGURE OUTPUT ${program} @ONLY CONTENT [[#!/bin/sh
+export TENON_HOME="${TENON_HOME:-@PROJECT_BINARY_DIR@}"
+export JULIA_DEPOT_PATH="@CMAKE_CURRENT_BINARY_DIR@/depot:"
+export JULIA_LOAD_PATH="@CMAKE_CURRENT_SOURCE_DIR@:@stdlib"
+exec "@JULIA_EXECUTABLE@" --startup-file=no @flags@ "@CMAKE_CURRENT_SOURCE_DIR@/@script@" "$@"
+]])
+  file(CHMOD ${program} PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+
+# The package's own image would hold next to no machine code, and takes as long again to write.
+set(lean --pkgimages=existing)
+set(train_gpt ${PROJECT_BINARY_DIR}/bin/train_gpt-julia)
+set(runtests ${CMAKE_CURRENT_BINARY_DIR}/runtests)
+julia_program(${train_gpt} examples/train_gpt.jl ${lean})
+julia_program(${PROJECT_BINARY_DIR}/bin/tenon-bench-julia benchmark/bench.jl ${lean})
+julia_program(${runtests} test/runtests.jl ${lean} --threads=2 --optimize=0)
+
+# The first program to run precompiles the package for the rest.
+add_test(NAME julia-programs COMMAND ${train_gpt} --help)
+add_test(NAME julia COMMAND ${runtests})
+add_test(NAME julia-example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/example.sh
+  ${PROJECT_BINARY_DIR}/bin/train_gpt ${train_gpt})
+add_test(NAME julia-new-project COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/new_project.sh
+  ${JULIA_EXECUTABLE})
+
+set_tests_properties(julia-programs julia julia-example julia-new-project PROPERTIES
+  LABELS julia TIMEOUT 900
+  ENVIRONMENT "TENON_HOME=${PROJECT_BINARY_DIR};TENON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+set_tests_properties(julia-programs PROPERTIES FIXTURES_SETUP julia-programs)
+set_tests_properties(julia julia-example PROPERTIES FIXTURES_REQUIRED julia-programs)
