@@ -1,4 +1,10 @@
-find_program(JULIA_EXECUTABLE julia REQUIRED)
+find_program(JULIA_EXECUTABLE julia)
+if(NOT JULIA_EXECUTABLE)
+  # A missing tool fails the label, and does not stop the build.
+  add_test(NAME julia COMMAND julia --version)
+  set_tests_properties(julia PROPERTIES LABELS julia)
+  return()
+endif()
 
 # julia_program(NAME SCRIPT [FLAG...]): a command that runs a script with this checkout's package
 # and this build's library, and compiles into the build folder.
@@ -25,13 +31,16 @@ julia_program(${runtests} test/runtests.jl ${lean} --threads=2 --optimize=0)
 # The first program to run precompiles the package for the rest.
 add_test(NAME julia-programs COMMAND ${train_gpt} --help)
 add_test(NAME julia COMMAND ${runtests})
-add_test(NAME julia-example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/example.sh
+set(example ${CMAKE_CURRENT_SOURCE_DIR}/test/example.sh
   ${PROJECT_BINARY_DIR}/bin/train_gpt ${train_gpt})
+add_test(NAME julia-example-starts COMMAND ${example} 0)
+add_test(NAME julia-example-resumes COMMAND ${example} 2 CONFIGURATIONS whole)
 add_test(NAME julia-new-project COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/new_project.sh
   ${JULIA_EXECUTABLE})
 
-set_tests_properties(julia-programs julia julia-example julia-new-project PROPERTIES
+set(precompiled julia julia-example-starts julia-example-resumes)
+set_tests_properties(julia-programs julia-new-project ${precompiled} PROPERTIES
   LABELS julia TIMEOUT 900
   ENVIRONMENT "TENON_HOME=${PROJECT_BINARY_DIR};TENON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 set_tests_properties(julia-programs PROPERTIES FIXTURES_SETUP julia-programs)
-set_tests_properties(julia julia-example PROPERTIES FIXTURES_REQUIRED julia-programs)
+set_tests_properties(${precompiled} PROPERTIES FIXTURES_REQUIRED julia-programs)

@@ -34,10 +34,10 @@ Adds the gradient of `loss` to every leaf behind it. `outputs` is a tensor or a 
 function backward!(outputs, grads=nothing; create_graph=false, retain_graph=create_graph,
                    inputs=nothing)
     if outputs isa Tensor && isnothing(grads) && isnothing(inputs) && !retain_graph && !create_graph
-        return call(tn_backward, outputs)
+        return call_with_room(tn_backward, outputs)
     end
-    return call(tn_autograd_backward, tensors_in(outputs)..., seeds(outputs, grads)...,
-                retain_graph, create_graph, tensors_in(inputs)...)
+    return call_with_room(tn_autograd_backward, tensors_in(outputs)..., seeds(outputs, grads)...,
+                          retain_graph, create_graph, tensors_in(inputs)...)
 end
 
 seeds(outputs, grads) = tensors_in(outputs isa Tensor ? beside(outputs, grads) : grads)
@@ -51,8 +51,9 @@ it differentiates `f(inputs...)`, and returns a tuple.
 """
 function gradient(outputs, inputs; grads=nothing, create_graph=false, retain_graph=create_graph,
                   allow_unused=false)
-    results = own(call(tn_autograd_grad, tensors_in(outputs)..., tensors_in(inputs)...,
-                       seeds(outputs, grads)..., retain_graph, create_graph, allow_unused))
+    results = own(call_with_room(tn_autograd_grad, tensors_in(outputs)..., tensors_in(inputs)...,
+                                 seeds(outputs, grads)..., retain_graph, create_graph,
+                                 allow_unused))
     return inputs isa Tensor ? only(results) : results
 end
 

@@ -78,11 +78,12 @@ Base.isready(stream::Stream) = call(tn_stream_query, stream)
 "Runs `f` with its work on the stream's device going to that stream."
 function with_stream(f, stream::Stream)
     name = device(stream)
-    return with_mode(f, stream) do cx, current
+    function exchange_stream(cx, current)
         old = wrap(tn_current_stream(cx, name))
         tn_set_stream(cx, current)
-        old
+        return old
     end
+    return with_mode(f, exchange_stream, stream)
 end
 
 """

@@ -8,13 +8,14 @@ mutable struct Pressure
     @atomic devices::Vector{String}  # the full name of each that has been used
     @atomic names::Vector{String}    # every name that one has gone by
     @atomic handles::Int             # made since the last collection
+    @atomic live::Int                # the bytes in use after it
     @atomic limit::Int               # the bytes in use at which to collect
     @atomic full_limit::Int          # and at which to collect old objects too
     @atomic ceiling::Int             # the bytes at which memory is known to run out
     @atomic collecting::Bool
 end
 
-const PRESSURE = Pressure(["cpu"], ["cpu"], 0, LEAST_SLACK, 4LEAST_SLACK, typemax(Int), false)
+const PRESSURE = Pressure(["cpu"], ["cpu"], 0, 0, LEAST_SLACK, 4LEAST_SLACK, typemax(Int), false)
 
 "Counts a device's memory from now on."
 function watch(name::String)
@@ -42,7 +43,16 @@ function track(handle::Handle)
     end
 end
 
-# Backward cannot be tried again, so close to the ceiling most of the room is left for it.
+"As `call`, for backward, which needs the most memory of a step and cannot be tried again."
+function call_with_room(f::F, arguments::Vararg{Any,N}) where {F,N}
+    cx = context()
+    if isnothing(cx.scope) && bytes_in_use(cx) > (@atomic PRESSURE.live) + LEAST_SLACK
+        collect_garbage(cx)
+    end
+    return call(f, arguments...)
+end
+
+# Close to the ceiling, most of the room is left for backward.
 function limit_above(bytes, slack)
     ceiling = @atomic PRESSURE.ceiling
     return bytes + (bytes < ceiling ? min(slack, max((ceiling - bytes) ÷ 4, ceiling ÷ 32)) : slack)
@@ -57,7 +67,7 @@ end
             live = bytes_in_use(cx)
             @atomic PRESSURE.full_limit = limit_above(live, max(4LEAST_SLACK, live))
         end
-        live = bytes_in_use(cx)
+        live = @atomic PRESSURE.live = bytes_in_use(cx)
         @atomic PRESSURE.limit = limit_above(live, max(LEAST_SLACK, live ÷ 2))
         @atomic PRESSURE.handles = 0
     finally
@@ -66,7 +76,7 @@ end
     return
 end
 
-"Throws the context's error, unless garbage may be its cause. It returns the bytes that were in use."
+"Throws the context's error unless a collection frees memory, and returns what was in use."
 @noinline function make_room(cx::Context)
     out_of_memory = tn_error_code(cx) == TN_ERROR_MEMORY
     error = take_error(cx)

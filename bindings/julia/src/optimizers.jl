@@ -32,7 +32,7 @@ Optimizer(update, name::Name, params; options...) = make(
 Updates the parameters (with a scaler, unless a gradient overflowed), moves a scheduler on, or says
 whether to stop. `ReduceLROnPlateau` takes a metric, and `CosineAnnealingWarmRestarts` an epoch.
 """
-step!(optimizer::Optimizer) = call(tn_optimizer_step, optimizer)
+step!(optimizer::Optimizer) = attempt(tn_optimizer_step, optimizer)
 
 zero_grad!(optimizer::Optimizer; set_to_none::Bool=true) =
     (call(tn_optimizer_zero_grad, optimizer, set_to_none); optimizer)

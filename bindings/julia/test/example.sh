@@ -1,8 +1,8 @@
 #!/bin/sh
-# example.sh C_TRAINER JULIA_TRAINER: a run that Julia starts and C ends, or the other way round,
-# leaves the very checkpoint that C alone does.
+# example.sh C_TRAINER JULIA_TRAINER STEPS: a run of 4 steps that Julia takes over after C has made
+# STEPS of them leaves the very checkpoint, sample and loss that C alone does.
 set -eu
-c=$1 julia=$2
+c=$1 julia=$2 steps=$3
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
@@ -15,11 +15,11 @@ train() {
 }
 
 train "$c" --steps 4 --checkpoint alone.tenon >alone.out
-train "$c" --steps 2 --checkpoint handed.tenon
-train "$julia" --steps 4 --checkpoint handed.tenon --resume >handed.out
+resume=
+if [ "$steps" -gt 0 ]; then
+  train "$c" --steps "$steps" --checkpoint handed.tenon
+  resume=--resume
+fi
+train "$julia" --steps 4 --checkpoint handed.tenon $resume >handed.out
 cmp alone.tenon handed.tenon
 cmp alone.out handed.out
-
-train "$julia" --steps 2 --checkpoint started.tenon
-train "$c" --steps 4 --checkpoint started.tenon --resume
-cmp alone.tenon started.tenon

@@ -43,6 +43,17 @@ end
     end
 end
 
+@testset "training under a cap needs no scope" begin
+    Tenon.memory_limit!(2^22; device="reference")
+    try
+        x = ones(Tensor, 2^16; device="reference", requires_grad=true)
+        foreach(_ -> backward!(sum(2x .+ 1)), 1:24)  # 12 MiB of garbage
+        @test grad(x) == fill(48, 2^16)
+    finally
+        Tenon.memory_limit!(nothing; device="reference")
+    end
+end
+
 @testset "a scope frees all but what it returns or keeps" begin
     lost, kept = Ref{Tensor}(), Ref{Tensor}()
     result, = scope() do

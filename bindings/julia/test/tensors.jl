@@ -40,10 +40,10 @@ end
                      (:, mask, 2), (4:-1:1, 3, :), (17,), ([3, 60, 1],), (5:9,), (a .> 1,),
                      (2:1, :, 1), ([1 2; 3 4], :, 1), (CartesianIndex(2, 3), 4)]
         t, b = Tensor(a), copy(a)
-        expected = Base.invokelatest(getindex, a, index...)
+        expected = a[index...]
         @test Array(t[index...]) == (expected isa Number ? fill(expected) : expected)
         t[index...] = -expected
-        Base.invokelatest(setindex!, b, -expected, index...)
+        foreach(i -> b[i] = -a[i], collect(LinearIndices(a))[index...])
         @test Array(t) == b
     end
     t = Tensor(a)

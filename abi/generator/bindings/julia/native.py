@@ -5,15 +5,17 @@ import re
 
 from ..api import Api, Function, Role, bare
 from .method import Method, converter_of
+from .raw import identifier
 
 # The rest are reached as Ops.name, or by Julia's own operators and functions.
 EXPORTED_FAMILIES = re.compile(
-    r".*_(loss|pooling|norm)|activation|attention|convolution|distance|dropout_variants|embedding"
+    r".*_(loss|pooling)|activation|attention|batch_norm|convolution|dropout_variants|embedding"
     r"|gather|interpolation|normalization|padding|rectifier|scatter_reduce|shuffle|softmax"
 )
 EXPORTED = {
     *("chunk", "dropout", "einsum", "flatten", "linear", "logsumexp", "masked_fill", "multinomial"),
     *("narrow", "squeeze", "topk", "unbind", "unflatten", "unfold", "unsqueeze", "contiguous"),
+    *("cosine_similarity", "pairwise_distance"),
 }
 HAND_WRITTEN = re.compile(
     r"tn_(getitem|setitem_|nn_(sequential|module_list|module_dict|parameter_|embedding).*)"
@@ -27,12 +29,15 @@ WORDS = {
 }
 
 
-def _generable(function: Function) -> bool:
+def _generable(api: Api, function: Function) -> bool:
+    """Whether there is a way to pass each argument. Any other function is left to be written."""
     return (
         function.takes_context
         and not HAND_WRITTEN.fullmatch(function.name)
         and all(
-            each.role is Role.OUT or converter_of("", each) is not None
+            each.type in api.handles
+            if each.role is Role.OUT
+            else converter_of("", each) is not None
             for each in function.arguments
         )
     )
@@ -42,7 +47,7 @@ def _with_prefix(api: Api, *prefixes: str) -> list[Function]:
     return [
         each
         for each in api.functions
-        if each.name.startswith(prefixes) and not each.family and _generable(each)
+        if each.name.startswith(prefixes) and not each.family and _generable(api, each)
     ]
 
 
@@ -66,7 +71,7 @@ def tables(api: Api) -> list[str]:
             if option.role is Role.CONSTANT and convert == "constant":
                 convert = "flag" if option.type == "tn_flag" else f":{option.type}"
             if convert is not None:
-                items.append(f":{option.name}, {convert or 'identity'}")
+                items.append(f":{identifier(option.name)}, {convert or 'identity'}")
         lines.append(f"OPTIONS[{struct.name}] = Any[{', '.join(items)}]")
     return lines
 
@@ -77,7 +82,7 @@ def _symbol(word: str) -> str:
 
 
 def ops(api: Api) -> list[str]:
-    methods = [Method(api, each, "tn_") for each in api.ops if _generable(each)]
+    methods = [Method(api, each, "tn_") for each in api.ops if _generable(api, each)]
     exported = [
         method.name
         for method in methods
