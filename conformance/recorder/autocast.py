@@ -45,9 +45,9 @@ def _result(sample: Recording, device: str, halves: int, enabled: bool) -> torch
 
     fake = FakeTensorMode()
     call: Callable[[], list[torch.Tensor]] = sample.prepared(place)
-    with contextlib.suppress(Exception), _autocast(device, enabled):
-        with fake if device != "cpu" else contextlib.nullcontext():
-            return call()[0].dtype
+    mode = fake if device != "cpu" else contextlib.nullcontext()
+    with contextlib.suppress(Exception), _autocast(device, enabled), mode:
+        return call()[0].dtype
     return None
 
 

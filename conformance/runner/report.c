@@ -88,7 +88,7 @@ static void print_ops(json_t *routes, json_int_t wanted, const char *heading) {
   const char *op;
   json_t *route;
   size_t column = 0;
-  json_object_foreach(routes, op, route) {
+  json_object_foreach (routes, op, route) {
     if (json_integer_value(route) != wanted) continue;
     if (column == 0) printf("%s:", heading);
     if (column == 0 || column + 1 + strlen(op) > LINE_WIDTH) column = printf("\n ") - 1;

@@ -9,8 +9,8 @@
 #include <tenon/clip_grad.h>
 #include <tenon/containers.h>
 #include <tenon/context.h>
-#include <tenon/debug.h>
 #include <tenon/data.h>
+#include <tenon/debug.h>
 #include <tenon/device.h>
 #include <tenon/dlpack.h>
 #include <tenon/early_stopping.h>

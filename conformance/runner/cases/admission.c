@@ -41,7 +41,7 @@ static bool is_valid_field(struct trial *trial, const char *name, json_t *value)
 static bool is_well_formed(struct trial *trial) {
   json_t *record = trial->record, *value;
   const char *name;
-  json_object_foreach(record, name, value) {
+  json_object_foreach (record, name, value) {
     if (!is_valid_field(trial, name, value)) return false;
   }
   bool expects = json_object_get(record, "outputs") || json_object_get(record, "written");
@@ -75,7 +75,7 @@ static void visit(struct trial *trial, json_t *json) {
   size_t index;
   json_t *item;
   if (json_is_object(json)) skip_if_beyond_device(trial, json);
-  json_object_foreach(json, key, item) visit(trial, item);
+  json_object_foreach (json, key, item) visit(trial, item);
   json_array_foreach(json, index, item) visit(trial, item);
 }
 

@@ -155,7 +155,7 @@ static bool bind_argument(struct trial *trial, json_t *declared, struct argument
 bool bind_arguments(struct trial *trial, struct arguments *arguments) {
   json_t *declarations = json_object_get(trial->op, "arguments"), *given;
   const char *name;
-  json_object_foreach(json_object_get(trial->record, "args"), name, given) {
+  json_object_foreach (json_object_get(trial->record, "args"), name, given) {
     if (!find_record(declarations, "name", name)) {
       return fail(trial->outcome, "%s has no argument '%s'", text_of(trial->op, "name"), name);
     }

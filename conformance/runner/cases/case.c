@@ -59,7 +59,7 @@ static bool check_arguments(struct trial *trial, const struct arguments *argumen
                             item_reader *read) {
   const char *name;
   json_t *expected;
-  json_object_foreach(field(trial, key), name, expected) {
+  json_object_foreach (field(trial, key), name, expected) {
     const struct argument *argument = find_argument(trial, arguments, key, name);
     if (!argument) return false;
     bool listed = json_is_array(expected);

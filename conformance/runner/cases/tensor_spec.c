@@ -16,7 +16,7 @@ static const char *const tensor_keys[] = {
 const char *unknown_key(json_t *object, const char *const *known) {
   const char *key;
   json_t *value;
-  json_object_foreach(object, key, value) {
+  json_object_foreach (object, key, value) {
     const char *const *match = known;
     while (*match && strcmp(*match, key) != 0) match++;
     if (!*match) return key;

@@ -67,7 +67,7 @@ struct Json {
     tn_dict *dict = tn_dict_new(cx);
     const char *key = nullptr;
     json_t *item = nullptr;
-    json_object_foreach(value, key, item) {
+    json_object_foreach (value, key, item) {
       if (std::isdigit(key[0])) {
         tn_dict_set_int(cx, dict, std::stoll(key), Json{item}.handle(cx));
       } else {
