@@ -1,0 +1,20 @@
+find_program(CARGO cargo REQUIRED)
+
+set(target ${CMAKE_CURRENT_BINARY_DIR}/target)
+set(environment TENON_HOME=${PROJECT_BINARY_DIR} CARGO_TARGET_DIR=${target}
+                TENON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+add_test(NAME rust-build COMMAND ${CARGO} build --offline --locked --examples)
+add_test(NAME rust-test COMMAND ${CARGO} test --offline --locked)
+set_tests_properties(rust-build PROPERTIES FIXTURES_SETUP rust-programs)
+set_tests_properties(rust-test PROPERTIES FIXTURES_REQUIRED rust-programs)
+set_tests_properties(
+  rust-build rust-test
+  PROPERTIES LABELS rust
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             ENVIRONMENT "${environment}")
+
+# These links dangle until rust-build has run.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(CREATE_LINK ${target}/debug/examples/train_gpt ${PROJECT_BINARY_DIR}/bin/train_gpt-rust SYMBOLIC)
+file(CREATE_LINK ${target}/debug/examples/bench ${PROJECT_BINARY_DIR}/bin/tenon-bench-rust SYMBOLIC)

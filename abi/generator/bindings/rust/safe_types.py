@@ -1,0 +1,53 @@
+"""The safe crate's enums and handle types."""
+
+from os.path import commonprefix
+
+from ...interface import Constant, ConstantGroup
+from ..api import Api
+from .conventions import HANDLE_KINDS, INTERNAL_HANDLES, TYPE_NAMES, VARIANT_NAMES
+from .text import camel, doc, indented, source_file
+
+# Rust has bool, ErrorKind and Index for these.
+NOT_ENUMS = frozenset({"tn_flag", "tn_status", "tn_subscript"})
+
+
+def type_name(c_type: str) -> str:
+    name = c_type.removeprefix("tn_")
+    return TYPE_NAMES.get(name, camel(name))
+
+
+def variant(group: ConstantGroup, constant: Constant) -> str:
+    """The constant's name, less the words that its whole group starts with."""
+    shared = commonprefix([each.name for each in group.constants]).rpartition("_")[0]
+    name = VARIANT_NAMES.get(constant.name, camel(constant.name.removeprefix(shared)))
+    return name if name[0].isalpha() else camel(constant.name.removeprefix("TN_"))
+
+
+def _enum(group: ConstantGroup) -> list[str]:
+    variants = [
+        line
+        for each in group.constants
+        if each.name != "TN_DTYPE_DEFAULT"  # which is None
+        for line in (*doc(each.doc, indent=8), f"{variant(group, each)} = {each.value},")
+    ]
+    lines = [*doc(group.doc, indent=4), f"{type_name(group.type)} {{", *indented(variants), "}"]
+    return ["constants! {", *indented(lines), "}"]
+
+
+def enums(api: Api) -> str:
+    return source_file([_enum(each) for each in api.groups.values() if each.type not in NOT_ENUMS])
+
+
+def handles(api: Api) -> str:
+    kinds = {each.name for each in api.groups["tn_kind"].constants}
+    items = []
+    for c_type, text in api.handles.items():
+        name = c_type.removeprefix("tn_")
+        if name in INTERNAL_HANDLES or name == "tensor":
+            continue
+        rust = type_name(c_type)
+        declaration = [*doc(text, indent=4), "#[derive(Debug)]", f"pub {rust}({c_type})"]
+        kind = HANDLE_KINDS.get(name, f"TN_KIND_{name.upper()}")
+        value = [f"object_value!({rust}, {kind});"] if kind in kinds else []
+        items.append(["handle! {", *indented(declaration), "}", *value])
+    return source_file(items)

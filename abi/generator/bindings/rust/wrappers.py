@@ -1,0 +1,177 @@
+"""The safe crate's functions. One that has optional arguments gets a second form, `NAME_with`,
+whose last argument sets them on a builder: `x.sum_with(|o| o.dim(1).keepdim(true))`."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..api import Api, Argument, Function, Role, Struct
+from . import arguments, results
+from .arguments import Form, NotMechanicalError
+from .conventions import BY_HAND, CHANGE_MEMBERS, INTERNAL_HANDLES, NAMESPACES
+from .safe_types import NOT_ENUMS, type_name, variant
+from .signatures import Place, arguments_of, place_of, short_name
+from .text import block, camel, doc, identifier, indented, listed, source_file
+
+IMPORTS = ["use super::support::*;"]
+
+
+@dataclass
+class Keyword:
+    name: str
+    form: Form
+    doc: str
+
+
+@dataclass
+class Wrapper:
+    """What is gathered from a function's arguments."""
+
+    parameters: dict[str, str] = field(default_factory=dict)
+    keywords: list[Keyword] = field(default_factory=list)
+    before: list[str] = field(default_factory=list)
+    raw: list[str] = field(default_factory=list)
+
+
+def _is_by_hand(function: Function) -> bool:
+    name = short_name(function)
+    return name in BY_HAND or name.split("_")[0] in INTERNAL_HANDLES or not function.takes_context
+
+
+def _options_name(function: Function) -> str:
+    name = function.in_place_of or short_name(function)
+    return camel(re.sub("_$", "_in_place", name).removesuffix("_new")) + "Options"
+
+
+class Wrappers:
+    def __init__(self, api: Api) -> None:
+        self.api = api
+        self.structs = {each.name: each for each in api.structs}
+        self.places = {each.name: place_of(api, each) for each in api.functions}
+        self.names = {name: place.path for name, place in self.places.items()}
+        self.names |= {name: type_name(name) for name in (*api.handles, *api.groups)}
+        for group in api.groups.values():
+            for each in group.constants if group.type not in NOT_ENUMS else []:
+                self.names[each.name] = f"{type_name(group.type)}::{variant(group, each)}"
+        self.names |= {"NULL": "None", "TN_DTYPE_DEFAULT": "None"}
+        self.builders: dict[str, tuple[list[Keyword], list[str]]] = {}
+
+    def _in_rust(self, text: str) -> str:
+        return re.sub(
+            r"\b(?:tn_|TN_|NULL)\w*",
+            lambda word: f"`{self.names.get(word[0], word[0])}`",
+            text,
+        )
+
+    def _add_struct(self, wrapper: Wrapper, struct: Struct) -> None:
+        wrapper.before.append(f"let mut raw = unsafe {{ defaults(sys::{struct.name}_init) }}?;")
+        wrapper.raw.append("&raw")
+        for option in struct.options:
+            text = f"Default: {option.doc.rstrip('.')}." if option.doc else "Unset by default."
+            wrapper.keywords.append(Keyword(option.name, arguments.option_form(option), text))
+            wrapper.before += arguments.assignment(option)
+
+    def _add(self, wrapper: Wrapper, argument: Argument) -> None:
+        if argument.role in (Role.OUT, Role.BUFFER):
+            wrapper.raw += results.result_parameters(argument)
+            return
+        if argument.role is Role.OPTIONS:
+            self._add_struct(wrapper, self.structs[argument.type])
+            return
+        if argument.has_default:
+            text = f"Default: {arguments.default_text(self.api, argument)}."
+            wrapper.keywords.append(Keyword(argument.name, arguments.form(argument), text))
+            passing = arguments.keyword(self.api, argument)
+        else:
+            wrapper.parameters[identifier(argument.name)], passing = arguments.positional(argument)
+        wrapper.before += passing.before
+        wrapper.raw += passing.raw
+
+    def _builder(self, function: Function, keywords: list[Keyword]) -> str:
+        """The name of a builder with these keywords, which an in-place op may share."""
+        name = _options_name(function)
+        if name in self.builders and self.builders[name][0] != keywords:
+            name = camel(short_name(function)) + "InPlaceOptions"
+        self.builders.setdefault(name, (keywords, []))[1].append(self.places[function.name].path)
+        return name
+
+    def items(self, function: Function) -> list[list[str]]:
+        """The one or two forms of a function."""
+        place = self.places[function.name]
+        wrapper = Wrapper(raw=["self.raw()"] * place.is_method)
+        for argument in arguments_of(self.api, function)[place.is_method :]:
+            self._add(wrapper, argument)
+        result, call = results.call(self.api, function, wrapper.raw)
+        if short_name(function) in CHANGE_MEMBERS:
+            wrapper.before.append("let _change = MembersChange;")
+        parameters = ["&self"] * place.is_method
+        parameters += [f"{name}: {rust}" for name, rust in wrapper.parameters.items()]
+
+        def item(name: str, text: str, more: list[str], body: list[str]) -> list[str]:
+            head = listed(f"pub fn {name}(", parameters + more, f") -> Result<{result}> {{", 4)
+            return [*doc(text, indent=4), "#[inline]", *head, *indented(body), "}"]
+
+        text = self._in_rust(function.doc)
+        if not wrapper.keywords:
+            return [item(place.name, text, [], wrapper.before + call)]
+        builder = self._builder(function, wrapper.keywords)
+        long_name = re.sub("(_?)$", r"_with\1", place.name, count=1)
+        scope = "self." if place.is_method else "Self::" if place.owner else ""
+        shorthand = listed(f"{scope}{long_name}(", [*wrapper.parameters, "|o| o"], ")", indent=8)
+        keywords = ", ".join(f"`{each.name}`" for each in wrapper.keywords)
+        return [
+            item(place.name, text, [], shorthand),
+            item(
+                long_name,
+                f"`{place.name}`, with any of {keywords}.",
+                [f"options: impl FnOnce({builder}) -> {builder}"],
+                [f"let options = options({builder}::default());", *wrapper.before, *call],
+            ),
+        ]
+
+    def builder_items(self) -> list[list[str]]:
+        items = []
+        for name, (keywords, users) in self.builders.items():
+            fields = [
+                f"pub(crate) {identifier(each.name)}: Option<{each.form.kept_type}>,"
+                for each in keywords
+            ]
+            text = f"The optional arguments of {' and '.join(f'`{user}`' for user in users)}."
+            head = [*doc(text), "#[derive(Default)]", "#[must_use]", f"pub struct {name} {{"]
+            items.append([*head, *indented(fields), "}"])
+            items.append(block(f"impl {name}", [self._setter(each) for each in keywords]))
+        return items
+
+    def _setter(self, keyword: Keyword) -> list[str]:
+        name = identifier(keyword.name)
+        return [
+            *doc(self._in_rust(keyword.doc), indent=4),
+            "#[inline]",
+            f"pub fn {name}(mut self, value: {keyword.form.type}) -> Self {{",
+            f"    self.{name} = Some({keyword.form.kept});",
+            "    self",
+            "}",
+        ]
+
+
+def _home(place: Place) -> str:
+    return f"impl {place.owner}" if place.owner else place.namespace
+
+
+def wrapper_files(api: Api) -> dict[str, str]:
+    """The text of each Rust module, by its name."""
+    wrappers = Wrappers(api)
+    homes: dict[str, list[list[str]]] = defaultdict(list)
+    for function in api.functions:
+        if not _is_by_hand(function):
+            with suppress(NotMechanicalError):
+                items = wrappers.items(function)
+                homes[_home(wrappers.places[function.name])] += items
+    methods = [block(home, items) for home, items in homes.items() if home.startswith("impl ")]
+    namespaces = dict.fromkeys(["root", *(namespace for _, namespace, _ in NAMESPACES)])
+    return {
+        **{name: source_file([IMPORTS, *homes[name]]) for name in namespaces},
+        "methods": source_file([IMPORTS, *methods]),
+        "options": source_file([IMPORTS, *wrappers.builder_items()]),
+    }
