@@ -1,0 +1,3 @@
+module tenon.local/tenon.git/bindings/go
+
+go 1.26
