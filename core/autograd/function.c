@@ -191,11 +191,10 @@ tn_list *tn_function_apply(tn_context *cx, const char *name, tn_function_step fo
   call_frame frame;
   if (!call_begin_owning(cx, &frame, "function_apply", user, destroy)) return NULL;
   struct closure *closure = closure_new(cx, (any_function)backward, user, destroy);
-  name = lasting_name(cx, name);
-  if (!require_pointer(cx, (void *)forward, "forward") ||
-      !require_pointer(cx, (void *)backward, "backward")) {
-    return call_end(cx, &frame, NULL);
-  }
+  bool has_steps = require_pointer(cx, (void *)forward, "forward") &&
+                   require_pointer(cx, (void *)backward, "backward");
+  name = has_steps ? lasting_name(cx, name) : NULL;
+  if (!name) return call_end(cx, &frame, NULL);
   cx->position.name = name;
   return call_end(cx, &frame, apply(cx, forward, closure, (tensor_list){inputs, inputs_count}));
 }

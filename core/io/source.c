@@ -7,6 +7,8 @@
 #include <tenon/checkpoint.h>
 #include <unistd.h>
 
+#include "io/text.h"
+
 static void dispose_source(void *object, struct graveyard *dead) {
   struct source *source = object;
   if (source->path && source->descriptor >= 0) close(source->descriptor);
@@ -55,12 +57,12 @@ struct source *source_from_memory(tn_context *cx, const uint8_t *data, int64_t b
 struct source *source_sibling(tn_context *cx, const struct source *source, const char *name) {
   if (failed(cx)) return NULL;
   if (!source->path) {
-    return fail(cx, TN_ERROR_IO, "%s names another file, '%.200s'; load it from a path",
-                source->name, name);
+    return fail(cx, TN_ERROR_IO, "%s names another file, %s; load it from a path", source->name,
+                QUOTED(name));
   }
   if (strchr(name, '/')) {
-    return fail(cx, TN_ERROR_IO, "%s names '%.200s', which is not a file in the same folder",
-                source->name, name);
+    return fail(cx, TN_ERROR_IO, "%s names %s, which is not a file in the same folder",
+                source->name, QUOTED(name));
   }
   const char *slash = strrchr(source->path, '/');
   int folder_length = slash ? (int)(slash + 1 - source->path) : 0;

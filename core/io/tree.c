@@ -5,6 +5,7 @@
 
 #include "runtime/bytes.h"
 #include "runtime/call.h"
+#include "runtime/utf8.h"
 
 static void append_steps(const struct tree_path *path, char *text, size_t capacity) {
   if (path->parent) append_steps(path->parent, text, capacity);
@@ -26,8 +27,8 @@ path_text format_path(const struct tree_path *path) {
   append_steps(path, quoted.text, capacity);
   size_t length = strlen(quoted.text);
   bool shortened = length == capacity - 1;
-  /* A message must stay UTF-8, and a key from a file must not reach a terminal as a command. */
-  while (shortened && (quoted.text[length - 1] & 0x80)) length--;
+  if (shortened) length = (size_t)length_within(quoted.text, (int)length - 1);
+  /* A key from a file must not reach a terminal as a command. */
   for (size_t i = 0; i < length; i++) {
     if ((unsigned char)quoted.text[i] < ' ' || quoted.text[i] == 0x7f) quoted.text[i] = '?';
   }

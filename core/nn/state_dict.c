@@ -5,6 +5,7 @@
 
 #include "nn/tree.h"
 #include "ops/op.h"
+#include "runtime/utf8.h"
 
 static place_list state_of(tn_context *cx, tn_module *module) {
   struct walk every_path = {.duplicates = true};
@@ -53,14 +54,16 @@ static struct key_report compare_keys(tn_context *cx, place_list state, const tn
 /* For messages: "'a', 'b' and 3 more", or "none". */
 enum { KEYS_SHOWN = 8, LONGEST_KEY_SHOWN = 200 };
 typedef struct {
-  char text[KEYS_SHOWN * (LONGEST_KEY_SHOWN + 4) + 32];
+  char text[KEYS_SHOWN * (LONGEST_KEY_SHOWN + sizeof ", '...'") + 32];
 } keys_text;
 
 static keys_text format_keys(const tn_dict *dict) {
   keys_text keys = {"none"};
   char *end = keys.text;
   for (int64_t i = 0; i < dict->entries.count && i < KEYS_SHOWN; i++) {
-    end += sprintf(end, "%s'%.*s'", i > 0 ? ", " : "", LONGEST_KEY_SHOWN, dict->entries.at[i].key);
+    const char *key = dict->entries.at[i].key;
+    int length = length_within(key, LONGEST_KEY_SHOWN);
+    end += sprintf(end, "%s'%.*s%s'", i > 0 ? ", " : "", length, key, key[length] ? "..." : "");
   }
   if (dict->entries.count > KEYS_SHOWN) {
     sprintf(end, " and %" PRId64 " more", dict->entries.count - KEYS_SHOWN);

@@ -99,13 +99,14 @@ tn_user_kernel *tn_user_kernel_compile(tn_context *cx, const char *source, const
                                        const char *device) {
   call_frame frame;
   if (!call_begin(cx, &frame, "user_kernel_compile")) return NULL;
-  tn_program program = {sizeof program, .name = lasting_name(cx, name)};
+  tn_program program = {sizeof program};
   tn_user_kernel *kernel = NULL;
-  if (program.name && require_function_name(cx, program.name) &&
+  if (require_pointer(cx, name, "name") && require_function_name(cx, name) &&
       read_source(cx, source, &program) &&
       read_block(cx, (int_list){block, block_count}, &program)) {
     struct device *found = find_device(cx, device);
-    if (found) compile(cx, found, &program);
+    if (found) program.name = lasting_name(cx, name);
+    if (program.name) compile(cx, found, &program);
     kernel = object_new(cx, &kernel_class, sizeof *kernel);
     if (kernel) {
       kernel->device = found;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/utf8.h"
+
 void store_error(tn_context *cx, tn_status code, const char *format, ...) {
   if (failed(cx)) return;
   va_list arguments;
@@ -65,7 +67,10 @@ tn_status tn_error_code(tn_context *cx) {
 const char *tn_error_message(tn_context *cx) {
   if (!cx) return "the context is NULL";
   if (tn_error_code(cx) == TN_OK) return "";
-  return cx->error.message ? cx->error.message : "out of host memory, even for this message";
+  char *message = cx->error.message;
+  if (!message) return "out of host memory, even for this message";
+  mend_text(message, (int64_t)strlen(message)); /* a path, a key or a log in it may be any bytes */
+  return message;
 }
 
 void *tn_error_payload(tn_context *cx, tn_destructor destroy) {

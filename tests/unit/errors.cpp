@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,6 +76,35 @@ TEST_CASE_METHOD(Context, "an error carries a payload until it is cleared") {
   CHECK((first == 0 && second == 1));
   expect_error(TN_ERROR_USER, {"100% mine"});
   CHECK(first == 1);
+}
+
+TEST_CASE_METHOD(Context, "a message is UTF-8, whatever it quotes and wherever that is cut") {
+  std::string snowmen;
+  for (int i = 0; i < 100; i++) snowmen += "☃";
+  tn_module *identity = tn_nn_identity(cx);
+  for (const std::string &key : {snowmen, "a" + snowmen, "ab" + snowmen}) {
+    tn_dict *state = tn_dict_new(cx);
+    tn_dict_set(cx, state, key.c_str(), tensor({1}));
+    tn_module_load_state_dict(cx, identity, state, true, false, nullptr, nullptr);
+    expect_error(TN_ERROR_ARGUMENT, {"Unexpected: '" + key.substr(0, 150), "☃...'"});
+    tn_restore_from_tree(cx, state, tn_dict_new(cx));
+    expect_error(TN_ERROR_ARGUMENT, {"has no '" + key.substr(0, 150), "☃...'"});
+  }
+  tn_load(cx, "caf\xe9 ☃.tenon", nullptr);
+  expect_error(TN_ERROR_IO, {"'caf? ☃.tenon'"});
+}
+
+TEST_CASE_METHOD(Context, "a name is not kept when its call is refused") {
+  constexpr size_t count = 200, length = 250;
+  size_t before = mallinfo2().uordblks;
+  for (size_t i = 0; i < count; i++) {
+    std::string name = std::string(length, 'a') + std::to_string(i);
+    tn_user_kernel_compile(cx, "", (name + "!").c_str(), TN_INTS(64), "cpu");
+    expect_error(TN_ERROR_ARGUMENT, {"not a function's name"});
+    tn_function_apply(cx, name.c_str(), nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    expect_error(TN_ERROR_ARGUMENT, {"forward"});
+  }
+  CHECK(mallinfo2().uordblks < before + count * length / 2);
 }
 
 TEST_CASE("a NULL context acts as a failed one") {
