@@ -128,12 +128,16 @@ static void restore_parts(tn_context *cx, const struct restoration *plan, bool r
   tn_set_grad_enabled(cx, grad_enabled);
 }
 
-/* The entries of `tree` that `run` has too. */
-static tn_dict *entries_wanted(tn_context *cx, const tn_dict *run, const tn_dict *tree) {
-  tn_dict *wanted = tn_dict_new(cx);
+/* The entries of `tree` that `run` has too, and likewise in each dict that is restored by parts. */
+static tn_dict *entries_wanted(tn_context *cx, const tn_dict *run, tn_dict *tree) {
+  tn_dict *wanted = read_dict(cx, tree, "tree") ? tn_dict_new(cx) : NULL;
   for (int64_t i = 0; i < run->entries.count && !failed(cx); i++) {
-    const struct dict_entry *found = dict_find_like(tree, &run->entries.at[i]);
-    if (found) dict_set_like(cx, wanted, found, found->value);
+    const struct dict_entry *own = &run->entries.at[i], *found = dict_find_like(tree, own);
+    if (!found) continue;
+    bool by_parts = tn_kind_of(own->value) == TN_KIND_DICT &&
+                    tn_kind_of(found->value) == TN_KIND_DICT && holds_parts(cx, own->value);
+    void *value = by_parts ? entries_wanted(cx, own->value, found->value) : found->value;
+    if (!failed(cx)) dict_set_like(cx, wanted, found, value);
   }
   return wanted;
 }
@@ -144,7 +148,7 @@ static void restore(tn_context *cx, void *run, tn_dict *tree) {
     store_error(cx, TN_ERROR_ARGUMENT, "run must be a dict or have a state_dict, but is %s",
                 kind_phrase(tn_kind_of(run)));
   }
-  if (!require_saved_kind(cx, tree, TN_KIND_DICT, NULL) || !read_dict(cx, tree, "tree")) return;
+  if (!require_saved_kind(cx, tree, TN_KIND_DICT, NULL)) return;
   holds_parts(cx, run); /* claims its dicts, and refuses one that contains itself */
   if (failed(cx)) return;
   void *saved = load_stored(cx, is_dict ? entries_wanted(cx, run, tree) : tree, cpu_device(cx));

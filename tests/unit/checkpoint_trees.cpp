@@ -259,6 +259,18 @@ TEST_CASE_METHOD(Trees, "a run is restored in place, in any order, or not at all
   CHECK(values(item(at<tn_list>(run, "history"), 1)) == Values{3});
 }
 
+TEST_CASE_METHOD(Trees, "a restore reads no entry that the run lacks, at any depth") {
+  tn_dict *both = dict({{"wanted", tensor({1, 2})}, {"other", counting({16})}});
+  std::string bytes = saved(dict({{"inner", both}}));
+  bytes.back() ^= 1;
+  write(path, bytes);
+  tn_tensor *wanted = tensor({0, 0});
+  tn_restore(cx, dict({{"inner", dict({{"wanted", wanted}})}}), path.c_str());
+  CHECK(values(wanted) == Values{1, 2});
+  tn_restore(cx, dict({{"inner", dict({{"wanted", nullptr}})}}), path.c_str()); /* replaced whole */
+  expect_error(TN_ERROR_IO, {"checksum", "'inner/other'"});
+}
+
 TEST_CASE_METHOD(Trees, "a device that is too full for a run leaves all of it as it was") {
   const char *device = "reference:1";
   auto make_run = [&] {
