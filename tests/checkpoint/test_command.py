@@ -103,6 +103,11 @@ class ConvertTest(ProgramTest):
         back, _ = read((self.folder / "back.tenon").read_bytes())
         self.assertEqual(back, read(run.read_bytes())[0]["model"])
 
+    def test_one_tensor_as_npy_leaves_the_metadata_behind(self) -> None:
+        self.tenon("convert", FIXTURE, "views.safetensors", "--entry", "views")
+        self.tenon("convert", "views.safetensors", "grid.npy", "--entry", "grid")
+        self.assertIn("float32 [3, 4]", self.tenon("inspect", "grid.npy"))
+
     def test_mistakes_write_nothing(self) -> None:
         flags = ["--entry=dtypes", "--strip-prefixes"]
         self.assertIn("needs a dict", self.tenon("convert", FIXTURE, "a.tenon", *flags, status=1))

@@ -5,15 +5,17 @@
 
 #include "commands.h"
 
+static bool ends_with(const char *path, const char *ending) {
+  size_t length = strlen(path), ending_length = strlen(ending);
+  return length >= ending_length && strcasecmp(path + length - ending_length, ending) == 0;
+}
+
 /* tn_save would write a .tenon file under any other name, such as `model.pt`. */
 static void require_known_ending(const char *path) {
   static const char *const endings[] = {".tenon", ".safetensors", ".safetensors.index.json",
                                         ".npy"};
   for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-    size_t length = strlen(path), ending_length = strlen(endings[i]);
-    if (length >= ending_length && strcasecmp(path + length - ending_length, endings[i]) == 0) {
-      return;
-    }
+    if (ends_with(path, endings[i])) return;
   }
   errx(EXIT_USAGE,
        "'%s' must end in .tenon, .safetensors, .safetensors.index.json or .npy; for PyTorch, "
@@ -41,7 +43,7 @@ void command_convert(tn_context *cx, const struct request *request) {
   tn_save_options options;
   tn_save_options_init(&options, sizeof options);
   tn_dict *metadata = tn_file_metadata(cx, file);
-  if (tn_dict_size(cx, metadata) > 0) options.metadata = metadata;
+  if (tn_dict_size(cx, metadata) > 0 && !ends_with(output, ".npy")) options.metadata = metadata;
   if (request->max_shard_bytes > 0) options.max_shard_bytes = request->max_shard_bytes;
   tn_save(cx, tn_load_stored(cx, tree, "cpu"), output, &options);
 }
