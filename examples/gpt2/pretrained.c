@@ -22,11 +22,18 @@ static path path_in(const char *folder, const char *name) {
 }
 
 static json_t *read_json(tn_context *cx, const char *file) {
-  json_error_t error;
-  json_t *json = json_load_file(file, 0, &error);
-  if (!json && json_error_code(&error) == json_error_cannot_open_file) {
+  FILE *stream = fopen(file, "rb");
+  if (!stream) {
     set_error(cx, TN_ERROR_IO, "cannot open %s: %s", file, strerror(errno));
-  } else if (!json) {
+    return NULL;
+  }
+  char mark[3]; /* of the byte order, which an editor may have put first */
+  bool marked = fread(mark, sizeof mark, 1, stream) && !memcmp(mark, "\xEF\xBB\xBF", sizeof mark);
+  if (!marked) fseek(stream, 0, SEEK_SET);
+  json_error_t error;
+  json_t *json = json_loadf(stream, 0, &error);
+  fclose(stream);
+  if (!json) {
     set_error(cx, TN_ERROR_IO, "%s is not JSON at line %d: %s", file, error.line, error.text);
   }
   return json;

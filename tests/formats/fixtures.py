@@ -19,6 +19,7 @@ import numpy as np
 import safetensors.torch
 import torch
 from torch import nn
+from torch.torch_version import TorchVersion
 
 FOLDER = Path(__file__).parent / "fixtures"
 DTYPES = "float32 float64 float16 bfloat16 int64 int32 int16 int8 uint8 bool".split()  # noqa: SIM905
@@ -39,6 +40,8 @@ def describe(value: Any) -> str:
             return f"x{value.hex()}"
         case np.generic():
             return describe(value.item())
+        case np.ndarray() if value.dtype.kind == "u" and value.itemsize in (2, 4):
+            return describe(value.astype(f"i{2 * value.itemsize}"))
         case np.ndarray():
             return describe(torch.tensor(value.astype(value.dtype.newbyteorder("="))))
         case torch.Tensor():
@@ -98,6 +101,16 @@ def plain_values() -> dict[str, Any]:
     }
 
 
+def provenance() -> dict[str, Any]:
+    """What training scripts keep beside a model."""
+    name, key, *rest = np.random.RandomState(0).get_state()
+    return {
+        "version": TorchVersion("2.1.0+cu121"),
+        "generator": (name, np.asarray(key)[:8], *rest),
+        "tokens": np.array([[1, 65535, 256], [2, 3, 32768]], ">u2").T,
+    }
+
+
 def repack(source: str, target: str, compression: int, zip64: bool) -> None:
     """With its limits at zero, zipfile writes the records of an archive of over 4 GiB."""
     limit = 0 if zip64 else zipfile.ZIP64_LIMIT
@@ -116,6 +129,7 @@ def torch_files() -> dict[str, Any]:
     torch.save(of_every_dtype(), FOLDER / "dtypes.pt")
     torch.save(views(), FOLDER / "views.pt")
     torch.save(torch.arange(3), FOLDER / "tensor.pt")
+    torch.save(provenance(), FOLDER / "provenance.pt")
     repack("views.pt", "zip64.pt", zipfile.ZIP_STORED, zip64=True)
     repack("views.pt", "deflated.pt", zipfile.ZIP_DEFLATED, zip64=False)
     torch.serialization.set_crc32_options(False)
@@ -205,7 +219,7 @@ def refused_files() -> None:
     torch.save(nn.ReLU(), folder / "module.pt")
     torch.save({"z": one.to(torch.complex64)}, folder / "complex.pt")
     torch.save({"q": one.to(torch.float8_e4m3fn)}, folder / "float8.pt")
-    torch.save({"rng": np.ones(1, "u4")}, folder / "uint32.pt")
+    torch.save({"rng": np.ones(1, "u8")}, folder / "uint64.pt")
     torch.save(one.to_sparse(), folder / "sparse.pt")
     torch.save({(1, 2): 3}, folder / "tuple_key.pt")
     with warnings.catch_warnings(action="ignore"):  # TorchScript is deprecated, but its files live

@@ -29,7 +29,7 @@ make_seeds() {
     index) cp "$fixtures"/*.index.json . ;;
     torch) cp "$fixtures"/*.pt "$fixtures"/refused/*.pt . ;;
     pickle)
-      for file in "$fixtures"/{protocol?,dtypes,views,tensor,refused/{complex,float8,uint32}}.pt; do
+      for file in "$fixtures"/{protocol?,dtypes,views,tensor,provenance,refused/{complex,float8}}.pt; do
         name=$(basename "$file" .pt)
         cmake -E tar xf "$file" "$name/data.pkl"
         mv "$name/data.pkl" "$name.pkl"

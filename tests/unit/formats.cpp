@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Formats, "each file reads as its own library reads it") {
     if (name.find(".json") != std::string::npos) continue;
     CHECK(describe(parse(contents_of(fixture(name)))) == expected);
   }
-  CHECK(count == 24);
+  CHECK(count == 25);
 }
 
 TEST_CASE_METHOD(Formats, "views and parameters from torch.save stay what they were") {
@@ -181,7 +181,7 @@ TEST_CASE_METHOD(Formats, "a file that is something else is told what it is") {
       {"tuple_key.pt", TN_ERROR_UNSUPPORTED, {"neither a string nor an integer"}},
       {"complex.pt", TN_ERROR_DTYPE, {"complex64", "'z'"}},
       {"float8.pt", TN_ERROR_DTYPE, {"float8_e4m3fn", "'q'"}},
-      {"uint32.pt", TN_ERROR_DTYPE, {"dtype uint32", "'rng'"}},
+      {"uint64.pt", TN_ERROR_DTYPE, {"dtype uint64", "'rng'"}},
       {"float8.safetensors", TN_ERROR_DTYPE, {"F8_E4M3", "'q'"}},
       {"uint16.npy", TN_ERROR_DTYPE, {"dtype uint16"}},
       {"object.npy", TN_ERROR_DTYPE, {"dtype object"}},
@@ -368,6 +368,29 @@ TEST_CASE_METHOD(Formats, "a sharded set is replaced all at once") {
   CHECK(describe(load(path(index))) == describe(second));
   save(first, index, nullptr, 12);
   CHECK(listing() == names);
+}
+
+TEST_CASE_METHOD(Formats, "an index that an editor has saved is read, and its shards are spared") {
+  const std::string index = "m.safetensors.index.json";
+  tn_dict *first = dict({{"a", tensor({1})}, {"b", tensor({2})}});
+  save(first, index);
+  write(index, "\xEF\xBB\xBF\r\n" + replaced(contents_of(path(index)), "\n", "\r\n"));
+  CHECK(describe(load(path(index))) == describe(first));
+  save(dict({{"a", tensor({8})}, {"\xff", tensor({9})}}), index); /* fails at its second shard */
+  expect_error(TN_ERROR_ARGUMENT, {"UTF-8"});
+  CHECK(describe(load(path(index))) == describe(first));
+}
+
+TEST_CASE_METHOD(Formats, "a save through a link does not part an index from its shards") {
+  const std::string index = "run/m.safetensors.index.json", link = "last.safetensors.index.json";
+  std::filesystem::create_directory(path("run"));
+  tn_dict *first = dict({{"a", tensor({1})}});
+  save(first, index);
+  std::filesystem::create_symlink(index, path(link));
+  save(dict({{"a", tensor({2})}}), link);
+  expect_error(TN_ERROR_IO, {link, "link into another folder"});
+  CHECK(describe(load(path(index))) == describe(first));
+  CHECK(listing() == std::set{"run"s, link});
 }
 
 TEST_CASE_METHOD(Formats, "an index names only shards beside it") {

@@ -85,6 +85,8 @@ TEST_CASE_METHOD(Gpt2, "GPT-2 loads from a folder with either prefix, and saves 
   }
   tn_save(cx, with_head, path("model.safetensors.index.json").c_str(), nullptr);
   check_loads(folder);
+  write("config.json", std::string("\xEF\xBB\xBF") + config_text + "\r\n");
+  check_loads(folder);
 
   std::filesystem::create_directory(path("saved"));
   gpt2_save(cx, model, folder.c_str(), path("saved").c_str());

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/json.h"
@@ -10,9 +11,21 @@
 
 #define INDEX_ENDING ".safetensors.index.json"
 
+/* The length of the byte order mark that an editor may have put first, or 0. */
+static int64_t mark_length(const struct source *source) {
+  char start[3];
+  bool marked = source_try_read(source, 0, start, sizeof start) == 0 &&
+                memcmp(start, "\xEF\xBB\xBF", sizeof start) == 0;
+  return marked ? sizeof start : 0;
+}
+
+static json_t *read_index(tn_context *cx, const struct source *source) {
+  int64_t start = mark_length(source);
+  return read_json_object(cx, source, start, source->bytes - start, "the index");
+}
+
 static bool recognises(const struct file_head *head, const struct source *source) {
-  (void)source;
-  int64_t first = 0;
+  int64_t first = mark_length(source);
   while (first < head->count - 1 && isspace(head->bytes[first])) first++;
   return head->bytes[first] == '{';
 }
@@ -41,7 +54,7 @@ static tn_dict *read_shard(tn_context *cx, const struct source *index, const cha
 }
 
 static struct file_contents read_shards(tn_context *cx, struct source *source) {
-  json_t *index = read_json_object(cx, source, 0, source->bytes, "the index");
+  json_t *index = read_index(cx, source);
   json_t *weight_map = json_object_get(index, "weight_map"), *file = NULL;
   if (!json_is_object(weight_map)) {
     store_error(cx, TN_ERROR_IO, "%s is JSON without a weight_map, so not the index of shards",
@@ -97,7 +110,7 @@ static void note_old_shards(tn_context *cx, struct shard_set *set) {
   if (failed(cx)) return;
   json_t *index = NULL, *file = NULL;
   const struct source *old = source_from_path(cx, set->index_path);
-  if (old) index = read_json_object(cx, old, 0, old->bytes, "the index");
+  if (old) index = read_index(cx, old);
   if (tn_error_code(cx) != TN_ERROR_MEMORY) tn_error_clear(cx);
   const char *key = NULL;
   json_object_foreach (json_object_get(index, "weight_map"), key, file) {
@@ -180,6 +193,23 @@ static int64_t write_shard(tn_context *cx, const struct shard_set *set, const ch
   return total;
 }
 
+/* Saving follows a link to the index, but not to its shards. The set that the link leads to would
+ * be left with an index of files that are not beside it. */
+static bool require_index_beside_shards(tn_context *cx, const struct shard_set *set,
+                                        const struct replacement *index) {
+  char folder_path[PATH_MAX + 2];
+  snprintf(folder_path, sizeof folder_path, "%.*s.", set->folder_length, set->index_path);
+  struct stat ours, theirs;
+  if (stat(folder_path, &ours) != 0 || fstat(index->folder, &theirs) != 0) {
+    return refuse_to_write(cx, index);
+  }
+  return (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino) ||
+         refuse(cx, TN_ERROR_IO,
+                "'%s' is a link into another folder, and an index must lie beside its shards; "
+                "remove the link, or save under another name",
+                set->index_path);
+}
+
 static void write_shards(tn_context *cx, struct sink *sink, void *tree,
                          const tn_save_options *options) {
   if (!sink->path) store_error(cx, TN_ERROR_ARGUMENT, "a sharded set needs a path, not memory");
@@ -190,7 +220,7 @@ static void write_shards(tn_context *cx, struct sink *sink, void *tree,
   json_t *index = own_json(cx, json_object());
   json_t *summary = put_member(cx, index, "metadata", json_object());
   json_t *weight_map = put_member(cx, index, "weight_map", json_object());
-  if (failed(cx)) return;
+  if (failed(cx) || !require_index_beside_shards(cx, &set, sink->file)) return;
 
   int64_t total = 0;
   for (int64_t i = 0; i < shards->entries.count; i++) {

@@ -16,6 +16,7 @@ static const struct global globals[] = {
     {"torch", "Tensor", ROLE_TYPE},
     {"torch", "Size", ROLE_SEQUENCE},
     {"torch", "device", ROLE_DEVICE},
+    {"torch.torch_version", "TorchVersion", ROLE_TEXT},
 
     {"torch", "FloatStorage", ROLE_STORAGE, "float32"},
     {"torch", "DoubleStorage", ROLE_STORAGE, "float64"},

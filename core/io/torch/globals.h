@@ -9,6 +9,7 @@ enum role {
   ROLE_DICT,
   ROLE_NAMESPACE, /* an object that is only its attributes */
   ROLE_SEQUENCE,
+  ROLE_TEXT, /* a subclass of str */
   ROLE_BYTES,
   ROLE_ENCODE, /* how protocol 2 spells bytes */
   ROLE_PATH,

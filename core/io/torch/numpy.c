@@ -41,6 +41,16 @@ static void *rebuild_scalar(struct rebuilder *rebuilder, const struct pickled *a
   return tn_scalar_i64(cx, convert_element(number, dtype, TN_INT64).i64);
 }
 
+/* Unsigned elements as signed ones of `type`, which is twice as wide. */
+static struct bytes *widened(tn_context *cx, const struct bytes *narrow, struct numpy_type type) {
+  int64_t half = type.size / 2, count = narrow->count / half;
+  struct bytes *wide = bytes_new(cx, TN_KIND_BYTES, NULL, count * type.size);
+  for (int64_t i = 0; wide && i < count; i++) {
+    memcpy(wide->data + (2 * i + type.is_big_endian) * half, narrow->data + i * half, (size_t)half);
+  }
+  return wide;
+}
+
 static void *rebuild_array(struct rebuilder *rebuilder, struct pickled *data,
                            const struct pickled *dtype, const struct pickled *extents,
                            bool is_fortran) {
@@ -50,9 +60,14 @@ static void *rebuild_array(struct rebuilder *rebuilder, struct pickled *data,
   if (!read_type(dtype, &type) || !read_integers(extents, &shape)) {
     return malformed(rebuilder, "numpy array");
   }
+  /* Many a checkpoint has the state of numpy's generator, whose uint32 must not bar the rest. */
+  bool widens = type.kind == 'u' && (type.size == 2 || type.size == 4);
+  if (widens) type = (struct numpy_type){'i', 2 * type.size, type.is_big_endian};
   dtype_for_numpy(cx, rebuilder->source, type);
   struct bytes *bytes = rebuild_bytes(rebuilder, data, "numpy array");
-  if (!bytes || !may_copy(rebuilder, bytes->count)) return NULL;
+  if (!bytes || !may_copy(rebuilder, widens ? 2 * bytes->count : bytes->count)) return NULL;
+  if (widens) bytes = widened(cx, bytes, type);
+  if (!bytes) return NULL;
   struct closure *owner = closure_new(cx, NULL, tn_retain(bytes), tn_release);
   struct source *source = source_from_memory(cx, (const uint8_t *)bytes->data, bytes->count, owner);
   return source ? numpy_array(cx, source, 0, type, LIST(shape), is_fortran) : NULL;

@@ -194,6 +194,9 @@ static void *rebuild_call(struct rebuilder *rebuilder, const struct pickled *cal
       return rebuild_container(rebuilder, call, has_kind(first, PICKLED_NONE) ? NULL : first, true);
     case ROLE_NAMESPACE: return rebuild_container(rebuilder, call, call->state, true);
     case ROLE_SEQUENCE: return rebuild_container(rebuilder, call, first, false);
+    case ROLE_TEXT:
+      if (!has_kind(first, PICKLED_TEXT)) return malformed(rebuilder, call->global->name);
+      return rebuild(rebuilder, first);
     case ROLE_BYTES:
       if (!first) return bytes_new(rebuilder->cx, TN_KIND_BYTES, NULL, 0);
       return rebuild_bytes(rebuilder, first, "bytes");
