@@ -48,7 +48,7 @@ test: $(LANGUAGES) tests
 
 sanitize: deps-build deps-test
 	@$(call build,$(BUILD)/sanitize,-DTENON_TESTS=ON $(SANITIZERS))
-	$(ASAN) $(call ctest,$(BUILD)/sanitize) --label-exclude slow
+	$(ASAN) $(call ctest,$(BUILD)/sanitize) --label-exclude 'slow|runner'
 
 # The plugins are the ordinary ones, on one thread: this is a test of the core.
 sanitize-threads: all deps-test

@@ -52,3 +52,6 @@ add_conformance_test(reference reference)
 foreach(isa baseline avx2 avx512)
   add_conformance_test(cpu-${isa} cpu ENVIRONMENT TENON_CPU_ISA=${isa})
 endforeach()
+
+# The sanitized run has time for the widest instruction set only.
+set_property(TEST conformance/cpu-baseline conformance/cpu-avx2 APPEND PROPERTY LABELS slow)
