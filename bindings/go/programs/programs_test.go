@@ -12,7 +12,7 @@ import (
 
 const module = "tenon.local/tenon.git/bindings/go"
 
-// shell runs commands in a folder, with no loader path and in Go's usual build mode.
+// shell runs commands in a folder, with no loader path.
 type shell struct {
 	*testing.T
 	folder    string
@@ -27,7 +27,7 @@ func (s shell) with(variables ...string) shell {
 func (s shell) try(program string, arguments ...string) (string, error) {
 	command := exec.Command(program, arguments...)
 	command.Dir = s.folder
-	command.Env = append(append(command.Environ(), "LD_LIBRARY_PATH=", "GOEXPERIMENT="), s.variables...)
+	command.Env = append(append(command.Environ(), "LD_LIBRARY_PATH="), s.variables...)
 	output, err := command.CombinedOutput()
 	return string(output), err
 }

@@ -13,7 +13,7 @@ NUMBERS = {"int64_t": "int", "uint64_t": "uint64", "double": "float64", "bool": 
 
 
 class UnsupportedError(Exception):
-    """A function has no mechanical form in Go. The binding's tests list those that nothing calls."""
+    """A function has no mechanical form in Go. A test lists those that nothing calls."""
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,8 @@ def struct_options(api: Api, struct: Struct) -> list[Option]:
         form, name = form_of(each), exported(each.name)
         place = f"c = c.field({offsets[each.name]}, {4 if each.role == Role.CONSTANT else 8})"
         go_type, value, unset = form.type, f"o.{name}", form.zero
-        if each.role in (Role.NUMBER, Role.CONSTANT) and unset != "nil":
-            if not _starts_as_zero(api, each):
-                go_type, value, unset = f"*{go_type}", f"*{value}", "nil"
+        if unset in ("0", "false") and not _starts_as_zero(api, each):
+            go_type, value, unset = f"*{go_type}", f"*{value}", "nil"
         is_set = f"o.{name}" if unset == "false" else f"o.{name} != {unset}"
         doc = f"by default {each.doc}" if each.doc else "by default the context's, or as usual"
         code = f"\tif {is_set} {{\n\t\t{place}.{form.step.format(value)}\n\t}}\n"

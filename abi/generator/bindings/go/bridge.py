@@ -69,7 +69,7 @@ def c_header(api: Api) -> str:
     shims = "".join(f"    {{{each.name}_0, {each.name}_1}},\n" for each in _callbacks(api))
     return c_text.header(
         "TENON_GO_GENERATED_H",
-        c_text.comment("The library's functions and callbacks, for bridge.c."),
+        "/* The library's functions and callbacks, for bridge.c. */\n/* clang-format off */",
         f"enum {{\n{names}  FUNCTION_COUNT\n}};",
         *(_caller(number, signature) for signature, number in numbers.items()),
         f"static const struct function functions[] = {{\n{''.join(entries)}}};",
