@@ -30,15 +30,16 @@ void accept_optional_tensors(tn_context *cx, tn_tensor *const *tensors, int64_t 
   }
 }
 
+enum { MOST_RESULTS = 8 };
+
 void op_end_with(tn_context *cx, const call_frame *frame, tensor_list results,
                  tn_tensor **places[]) {
   /* With room reserved, either every result is handed out or none is. */
-  bool delivering = !failed(cx) && RESERVE(cx, &cx->owned, results.count);
-  for (int64_t i = 0; delivering && i < results.count; i++) {
-    if (places[i]) tn_retain(results.at[i]);
-  }
+  int64_t count = !failed(cx) && RESERVE(cx, &cx->owned, results.count) ? results.count : 0;
+  tn_tensor *kept[MOST_RESULTS]; /* the call may own the array that they are in */
+  for (int64_t i = 0; i < count; i++) kept[i] = places[i] ? tn_retain(results.at[i]) : NULL;
   call_end(cx, frame, NULL);
-  for (int64_t i = 0; delivering && i < results.count; i++) {
-    if (places[i]) *places[i] = adopt(cx, results.at[i]);
+  for (int64_t i = 0; i < count; i++) {
+    if (places[i]) *places[i] = adopt(cx, kept[i]);
   }
 }
