@@ -14,7 +14,8 @@ PREFIXES = $(DEPS)/build;$(DEPS)/test;$(DEPS)/hip
 SANITIZERS = -DTENON_SANITIZE=address,undefined
 THREAD_SANITIZER = -DTENON_TESTS=ON -DTENON_SANITIZE=thread
 # GCC 12's leak checker misreads the thread-local storage of a library that was loaded at run time.
-ASAN = ASAN_OPTIONS=intercept_tls_get_addr=0
+# Some tests ask for more memory than there is.
+ASAN = ASAN_OPTIONS=intercept_tls_get_addr=0:allocator_may_return_null=1
 MAKEFLAGS += --no-print-directory
 
 # Rust comes from conda-forge too, unless there is a cargo already.
@@ -97,10 +98,10 @@ cases: deps-pytorch
 generate: deps-lint
 	"$(DEPS)/lint/bin/python" -m abi.generator
 
-format: deps-lint
+format: $(LANGUAGES) deps-lint
 	@PATH="$(DEPS)/lint/bin:$$PATH" tools/scripts/lint.sh --fix
 
-lint: tests deps-lint
+lint: $(LANGUAGES) tests deps-lint
 	@PATH="$(DEPS)/lint/bin:$$PATH" tools/scripts/lint.sh "$(BUILD)"
 
 clean:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs every static check, with the tools of environment.yml's lint group on PATH.
+# Runs every static check, with the tools of environment.yml's lint group, Go and Rust on PATH.
 #
 #     lint.sh BUILD_FOLDER   checks; clang-tidy reads the folder's compile_commands.json
 #     lint.sh --fix          only formats, in place
@@ -12,8 +12,12 @@ sources() {
 
 if [ "$1" = --fix ]; then
   sources '*.c' '*.h' '*.inc' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format -i
+  gofmt -w bindings/go
+  cargo fmt --all --manifest-path bindings/rust/Cargo.toml
   exec ruff format --quiet .
 fi
+
+build=$(cd "$1" && pwd)
 
 set -x
 python -m abi.generator --check
@@ -22,4 +26,10 @@ ruff format --check --quiet .
 ruff check --quiet .
 sources '*.py' | xargs -0 mypy
 sources '*.sh' .ci/run | xargs -0 shellcheck
+cargo fmt --all --check --manifest-path bindings/rust/Cargo.toml
+cargo clippy --quiet --offline --all-targets --manifest-path bindings/rust/Cargo.toml \
+  --target-dir "$build/bindings/rust/target" -- -D warnings
+test -z "$(gofmt -l bindings/go)"
+CC=$(command -v cc) CGO_ENABLED=1 GOTOOLCHAIN=local GOCACHE="$build/bindings/go/cache" \
+  go vet -C bindings/go ./...
 run-clang-tidy -quiet -hide-progress -p "$1" -source-filter "$PWD/(?!build/|.*/generated/).*"
