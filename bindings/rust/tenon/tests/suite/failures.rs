@@ -57,6 +57,8 @@ fn leaf() -> Result<Tensor> {
 
 fn first_batch(dataset: &Dataset, collate: Option<Fault>) -> Result<()> {
     let loader = Loader::new_with(dataset, |o| o.num_workers(1))?;
+    // Dropping a loader does not wait for a busy worker, whose objects would look like a leak.
+    let _closing = OnDrop(|| loader.close().unwrap());
     if let Some(fault) = collate {
         loader.set_collate(move |_: Vec<i64>| fault.strike::<i64>())?;
     }
