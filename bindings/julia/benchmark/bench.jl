@@ -36,7 +36,7 @@ function measure(name, model, inputs, targets)
             name, 1000median, first)
 end
 
-function (@main)(names)
+function main(names)
     for name in setdiff(names, keys(WORKLOADS))
         println(stderr, "there is no workload '$name'; there are tiny and gpt")
         return 2
@@ -47,3 +47,5 @@ function (@main)(names)
     end
     return 0
 end
+
+exit(main(ARGS))

@@ -25,10 +25,10 @@ function attend(qkv, heads)
     return reshape(permutedims(mixed, (1, 3, 2, 4)), :, length, batch)
 end
 
-function (block::Block)(x)
-    x += block.proj(attend(block.qkv(block.norm1(x)), block.heads))
-    return x + block.down(gelu(block.up(block.norm2(x))))
-end
+attention(block, x) = x + block.proj(attend(block.qkv(block.norm1(x)), block.heads))
+feed_forward(block, x) = x + block.down(gelu(block.up(block.norm2(x))))
+
+(block::Block)(x) = feed_forward(block, attention(block, x))
 
 struct GPT
     token::Layer
@@ -46,8 +46,7 @@ function GPT(; vocab, length, width=128, heads=4, layers=4)
     return Layer(gpt; transient=(:positions,))
 end
 
-"The logits of the token after each one: (length, batch) -> (vocab, length * batch)"
-function (gpt::GPT)(tokens)
-    x = gpt.token(tokens) .+ gpt.position(view(gpt.positions, axes(tokens, 1)))
-    return flatten(gpt.head(gpt.norm(gpt.blocks(x))); start_dim=2)
-end
+embed(gpt, tokens) = gpt.token(tokens) .+ gpt.position(view(gpt.positions, axes(tokens, 1)))
+
+# The logits of the token after each one: (length, batch) -> (vocab, length * batch)
+(gpt::GPT)(tokens) = flatten(gpt.head(gpt.norm(gpt.blocks(embed(gpt, tokens)))); start_dim=2)

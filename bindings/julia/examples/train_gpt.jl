@@ -165,7 +165,7 @@ function train_gpt(settings)
     end
 end
 
-function (@main)(arguments)
+function main(arguments)
     "--help" in arguments && (print(USAGE); return 0)
     try
         train_gpt(parse_settings(arguments))
@@ -177,3 +177,5 @@ function (@main)(arguments)
         return 1
     end
 end
+
+exit(main(ARGS))

@@ -6,6 +6,9 @@ is PyTorch's `[n, c, h, w]`. Every index counts from 1, including class labels a
 """
 module Tenon
 
+# The work is done in C, so time that Julia spends on compiling this code is not won back.
+Base.Experimental.@compiler_options optimize=1 max_methods=1
+
 import Libdl
 import LinearAlgebra
 using Base.ScopedValues: ScopedValue, with
@@ -60,5 +63,14 @@ function __init__()
     open_library()
     atexit(close_loaders)
 end
+
+# What every program runs. Each op is compiled when it is first used, which keeps the package small.
+precompile(__init__, ())
+precompile(new_context, ())
+precompile(close_loaders, ())
+precompile(collect_garbage, (Context,))
+precompile(fill_options, (DataType, Any))
+precompile(new_layer, (Any, String, Any, Any))
+precompile(outputs_of, (Layer, Vector{Any}))
 
 end

@@ -100,7 +100,9 @@ run_backward(cx::CContext, ctx::Ptr{tn_function}, items::CArray, count::Int64, u
         something(backward(rooted(user), borrow(ctx), arguments_at(items, count)...), (nothing,))
     end
 
-function (f::CustomFunction)(inputs...)
+(f::CustomFunction)(inputs...) = apply_function(f, inputs)
+
+function apply_function(f::CustomFunction, inputs)
     name, rule = String(nameof(typeof(f))), cast_rule(f)
     rest = (@callback(run_forward, CHandle), @callback(run_backward, CHandle),
             tensors_in(inputs)..., held(f)...)

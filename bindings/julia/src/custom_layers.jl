@@ -74,9 +74,13 @@ replaced, as `model.inner`. The struct must be immutable; a `Ref` in it can hold
 A definition is converted wherever a `Layer` is expected, so only the outermost needs this call. A
 layer takes and returns tensors, numbers and `nothing`, several of them as a tuple.
 """
-function Layer(@nospecialize(definition); transient=(), description=nothing,
-               name=definition isa Function ? nameof(definition) : nameof(typeof(definition)))
-    definition isa Layer && return definition
+Layer(definition; name=name_of(definition), transient=(), description=nothing) =
+    definition isa Layer ? definition : new_layer(definition, String(name), transient, description)
+
+name_of(definition) = nameof(definition isa Function ? definition : typeof(definition))
+
+Base.@nospecializeinfer function new_layer(definition, name::String, transient, description)
+    @nospecialize
     T, fields = typeof(definition), fields_of(definition)
     members = Pair{String,Any}[]
     for (i, value) in enumerate(fields)
@@ -97,7 +101,7 @@ function Layer(@nospecialize(definition); transient=(), description=nothing,
     end
 
     kept = isempty(members) ? definition : Blueprint(T, fields)
-    layer = make(tn_module_new, String(name), @callback(run_layer, CHandle), held(kept)...)
+    layer = make(tn_module_new, name, @callback(run_layer, CHandle), held(kept)...)
     call(tn_module_set_copier, layer, @callback(copy_definition, CUser))
     call(tn_module_set_extra_repr, layer, optional_text(description))
     for (field, value) in members
@@ -147,11 +151,14 @@ function Embedding(weight::Tensor; freeze::Bool=true, options...)
     return requires_grad!(lookup_in(table, options), !freeze)
 end
 
-function lookup_in(table::Layer, @nospecialize(options))
+Base.@nospecializeinfer function lookup_in(table::Layer, @nospecialize(options))
     weight = table.weight
     used = Base.structdiff(NamedTuple(options), NamedTuple{(:device, :dtype)})
-    settings = [reverse(size(weight))..., ("$name=$value" for (name, value) in pairs(used))...]
-    return Layer(Lookup(weight, used); name="Embedding", description=join(settings, ", "))
+    description = "$(size(weight, 2)), $(size(weight, 1))"
+    for name in keys(used)
+        description *= ", $name=$(used[name])"
+    end
+    return new_layer(Lookup(weight, used), "Embedding", (), description)
 end
 
 function pool_from_one(layer::Layer, return_indices::Bool)

@@ -9,8 +9,12 @@ const KEYWORD_CALLS = (
     "LSTM" => lstm_forward, "GRU" => rnn_forward, "RNN" => rnn_forward,
 )
 
-function (layer::Layer)(inputs...; keywords...)
-    isempty(keywords) && return outputs_of(layer, Any[map(operand, inputs)...])
+# Julia 1.12 takes seconds to parse its first `function (x::T)(...)`, so the package has none.
+(layer::Layer)(inputs...; keywords...) =
+    isempty(keywords) ? outputs_of(layer, Any[map(operand, inputs)...]) :
+    call_with_keywords(layer, inputs, keywords)
+
+function call_with_keywords(layer::Layer, inputs, keywords)
     name = type_name(layer)
     place = findfirst(pair -> startswith(name, pair.first), KEYWORD_CALLS)
     isnothing(place) && throw(ArgumentError("$name takes no keywords when it is called"))

@@ -10,7 +10,8 @@ Base.unsafe_convert(::Type{Ptr{T}}, options::Options) where {T} =
 "The options struct `T`, with the library's defaults and then these keywords."
 filled(T::DataType, keywords) = fill_options(T, keywords)
 
-function fill_options(@nospecialize(T::DataType), @nospecialize(keywords))
+Base.@nospecializeinfer function fill_options(T::DataType, keywords)
+    @nospecialize
     options = Options(T(), [])
     initialise = OPTIONS[T][1]
     initialise(options, sizeof(T))

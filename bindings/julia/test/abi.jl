@@ -31,3 +31,17 @@ end
         @test_throws ["is Tenon 0.9.1", "Install Tenon 1."] Tenon.find_library(candidates)
     end
 end
+
+# Julia finds a misspelt name only when that line runs, and the tests cannot afford to run every op.
+@testset "every name in every method is defined" begin
+    undefined, methods_seen = Set{GlobalRef}(), 0
+    visit(@nospecialize(x)) = x isa Expr ? foreach(visit, x.args) :
+                              x isa GlobalRef && !isdefined(x.mod, x.name) && push!(undefined, x)
+    Base.visit(Core.methodtable) do method
+        Base.moduleroot(method.module) === Tenon && isdefined(method, :source) || return
+        methods_seen += 1
+        foreach(visit, Base.uncompressed_ir(method).code)
+    end
+    @test methods_seen > 2000
+    @test undefined == Set()
+end
