@@ -1,10 +1,4 @@
-find_program(JULIA_EXECUTABLE julia)
-if(NOT JULIA_EXECUTABLE)
-  # A missing tool fails the label, and does not stop the build.
-  add_test(NAME julia COMMAND julia --version)
-  set_tests_properties(julia PROPERTIES LABELS julia)
-  return()
-endif()
+find_program(JULIA_EXECUTABLE julia REQUIRED)
 
 # julia_program(NAME SCRIPT [FLAG...]): a command that runs a script with this checkout's package
 # and this build's library, and compiles into the build folder.
