@@ -59,7 +59,7 @@ def op_record(op: Op) -> Record:
             "arguments": [argument_record(argument) for argument in op.arguments],
             "result": op.result,
             "outputs": [argument_record(output) for output in op.outputs],
-            "autocast": op.autocast,
+            "autocast": {**op.autocast},
             "in_place_of": op.in_place_of,
         }
     )

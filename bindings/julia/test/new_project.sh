@@ -26,6 +26,7 @@ END
 cd project
 awk '/^```julia$/ { block++; next } /^```$/ && block == 2 { exit } block == 2' \
   "$package/README.md" >train.jl
+# shellcheck disable=SC2016 # the dollars are for Julia
 env -u TENON_HOME -u LD_LIBRARY_PATH -u JULIA_LOAD_PATH PATH="$folder/installed/bin:$PATH" \
   JULIA_DEPOT_PATH="$folder/depot:" JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER= \
   JULIA_PKG_PRECOMPILE_AUTO=0 \

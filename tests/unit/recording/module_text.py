@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 
-class Own(nn.Module):
+class Own(nn.Module):  # type: ignore[misc]  # the type checker does not see PyTorch
     def __init__(self, text: str) -> None:
         super().__init__()
         self.text = text
