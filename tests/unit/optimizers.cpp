@@ -171,7 +171,7 @@ TEST_CASE_METHOD(Optimizers, "a composed step needs room for its largest paramet
   tn_optimizer_step(cx, optimizer);
   tn_reset_peak_memory_stats(cx, nullptr);
   tn_optimizer_step(cx, optimizer);
-  CHECK(tn_max_memory_allocated(cx, nullptr) - tn_memory_allocated(cx, nullptr) == 2 * 4096);
+  CHECK(tn_max_memory_allocated(cx, nullptr) - tn_memory_allocated(cx, nullptr) == 2L * 4096);
 }
 
 TEST_CASE_METHOD(Optimizers, "state follows a module that moves", "[optim]") {
