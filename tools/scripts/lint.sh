@@ -32,4 +32,11 @@ cargo clippy --quiet --offline --all-targets --manifest-path bindings/rust/Cargo
 test -z "$(gofmt -l bindings/go)"
 CC=$(command -v cc) CGO_ENABLED=1 GOTOOLCHAIN=local GOCACHE="$build/bindings/go/cache" \
   go vet -C bindings/go ./...
-run-clang-tidy -quiet -hide-progress -p "$1" -source-filter "$PWD/(?!build/|.*/generated/).*"
+
+# The analyzer, which follows every path, would take longer on Catch2's macros than on all the rest.
+catch2='(tests|conformance/scenarios)/.*\.cpp$'
+tidy() {
+  run-clang-tidy -quiet -hide-progress -p "$build" "$@"
+}
+tidy -source-filter "$PWD/(?!build/|.*/generated/|$catch2).*"
+tidy -source-filter "$PWD/$catch2" -checks='-clang-analyzer-*'

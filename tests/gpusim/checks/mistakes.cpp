@@ -17,7 +17,10 @@ struct EitherCard : Bench {
   EitherCard() : Bench(GENERATE(32, 64)) {}
 };
 
-const Words poisoned(Bench::THREADS, Bench::POISON), zeros(Bench::THREADS, 0);
+Words filled_with(Words::value_type word) {
+  Words words(Bench::THREADS, word);
+  return words;
+}
 
 } // namespace
 
@@ -26,20 +29,20 @@ TEST_CASE_METHOD(Bench, "a stream that does not wait for another misses its work
   require(launch("data[t] = 7;"));
   void *written = record(stream);
   require(gpu_vendor.zero(stream, data, BYTES, message));
-  CHECK(read(reader) == poisoned);
+  CHECK(read(reader) == filled_with(Bench::POISON));
 
   /* A wait runs the work before the event, and none after it, though it is recorded again. */
   require(gpu_vendor.stream_wait(reader, written, message));
   require(gpu_vendor.event_record(written, stream, message));
   CHECK(read(reader) == Words(THREADS, 7));
-  CHECK(read(stream) == zeros);
+  CHECK(read(stream) == filled_with(0));
 }
 
 TEST_CASE_METHOD(Bench, "a host that does not wait misses a copy, and spoils one") {
   Words sent(THREADS, 1), received(THREADS, 0);
   require(gpu_vendor.copy(stream, 0, data, TN_HOST, sent.data(), BYTES, message));
   require(gpu_vendor.copy(stream, TN_HOST, received.data(), 0, data, BYTES, message));
-  CHECK(received == zeros);
+  CHECK(received == filled_with(0));
   sent[5] = 2;
   require(gpu_vendor.event_synchronize(record(stream), message));
   CHECK(received == sent);
@@ -56,7 +59,7 @@ TEST_CASE_METHOD(Bench, "an event is not reached at first, but polling it ends")
     require(gpu_vendor.event_query(end, &reached, message));
   }
   CHECK(queries == 64);
-  CHECK(read(new_stream()) == zeros);
+  CHECK(read(new_stream()) == filled_with(0));
   require(gpu_vendor.event_elapsed(start, end, &seconds, message));
   CHECK(seconds >= 0);
 }
@@ -138,7 +141,7 @@ TEST_CASE_METHOD(EitherCard, "a launch that a card would refuse is refused") {
              ContainsSubstring("dynamic shared memory"));
   CHECK_THAT(error(launch("SHARED int x[13000]; x[t] = t; sync_block(); data[t] = x[t ^ 1];")),
              ContainsSubstring("SHARED variables"));
-  CHECK(read(stream) == poisoned);
+  CHECK(read(stream) == filled_with(Bench::POISON));
   CHECK(run(body, {1, THREADS, card.shared_bytes, 1, 1}) == Words(THREADS, 7));
 }
 
@@ -160,7 +163,7 @@ TEST_CASE_METHOD(Bench, "neither the host nor another device can touch a device'
   int key = pkey_alloc(0, 0);
   if (key < 0) SKIP("the processor has no protection keys");
   pkey_free(key);
-  CHECK(read(stream) == poisoned);
+  CHECK(read(stream) == filled_with(Bench::POISON));
   CHECK(faults([&] { _exit(*data); }));
 
   enter(1);
