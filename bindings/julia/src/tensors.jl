@@ -64,9 +64,11 @@ function share(t::Tensor)
     iscontiguous(t) || throw(ArgumentError(
         "only a contiguous tensor can be an Array: use contiguous(t), or copy it with Array(t)"))
     isempty(t) && return Array{eltype(t)}(undef, size(t))
-    owner = keep(detach(t))
+    owner = detach(t)
     array = unsafe_wrap(Array, Ptr{eltype(t)}(call(tn_host_data, owner)), size(t))
-    finalizer(_ -> release!(owner), memory_of(array))
+    # A handle that only a finalizer's closure holds is itself finalized, so this holds a bare one.
+    reference = GC.@preserve owner tn_retain(address(owner))
+    finalizer(_ -> tn_release(reference), memory_of(array))
     return array
 end
 

@@ -25,6 +25,8 @@ end
     array[1, 2] = 7
     @test owner[1, 2][] == 7
     release!(owner)
+    settle()
+    foreach(_ -> ones(Tensor, 2, 2), 1:100)  # these would get the memory, had it been freed
 
     orphan = share(collect(1.0:100_000))
     settle()
