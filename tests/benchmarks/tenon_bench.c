@@ -54,6 +54,21 @@ static void measure(tn_context *cx, const struct workload *workload, tn_dtype au
   fflush(stdout);
 }
 
+/* For a program that times several of these in turn. */
+static void take_turns(tn_context *cx, const struct workload *workload, tn_dtype autocast) {
+  tn_manual_seed(cx, 0);
+  tn_scope_open(cx);
+  struct job job = workload->build(cx);
+  for (char line[32]; !tn_failed(cx) && fgets(line, sizeof line, stdin);) {
+    double seconds = 0;
+    for (long left = strtol(line, NULL, 10); left > 0; left--)
+      seconds += timed_step(cx, &job, autocast);
+    printf("%.9f\n", seconds);
+    fflush(stdout);
+  }
+  tn_scope_close(cx);
+}
+
 static const struct workload *find_workload(const char *name) {
   for (int i = 0; i < WORKLOAD_COUNT; i++) {
     if (strcmp(workloads[i].name, name) == 0) return &workloads[i];
@@ -64,7 +79,7 @@ static const struct workload *find_workload(const char *name) {
 int main(int argc, char **argv) {
   const char *device = "cpu";
   int64_t threads = 0;
-  bool bf16 = false;
+  bool bf16 = false, turns = false;
   const struct command_line command = {
       "Prints a JSON line with the median time of a training step for each workload that is "
       "named,\n"
@@ -75,15 +90,19 @@ int main(int argc, char **argv) {
           {"device", "NAME", "one that `tenon info` lists", &device},
           {"threads", "N", "how many `cpu` computes with", .number = &threads, .least = 1},
           {"bf16", NULL, "run forward under autocast to bfloat16", .on = &bf16},
+          {"turns", NULL, "for each number on stdin, print the seconds for that many steps",
+           .on = &turns},
       }};
   int first_name = parse_command_line(&command, argc, argv);
   for (int i = first_name; i < argc; i++) find_workload(argv[i]);
+  if (turns && argc - first_name != 1) usage_error("--turns takes one workload");
 
   tn_context *cx = tn_context_new();
   tn_set_default_device(cx, device);
   if (threads > 0) tn_set_num_threads(cx, threads);
   tn_dtype autocast = bf16 ? TN_BFLOAT16 : TN_DTYPE_DEFAULT;
-  for (int i = first_name; i < argc; i++) measure(cx, find_workload(argv[i]), autocast);
+  for (int i = first_name; i < argc; i++)
+    (turns ? take_turns : measure)(cx, find_workload(argv[i]), autocast);
   for (int i = 0; first_name == argc && i < WORKLOAD_COUNT; i++)
     measure(cx, &workloads[i], autocast);
   return finish(cx);

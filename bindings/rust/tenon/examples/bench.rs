@@ -1,19 +1,15 @@
-//! Prints a JSON line with the median time of a training step, as `tenon-bench` does for C, for each
-//! workload that is named or for both: `tiny` and `gpt`.
+//! Takes turns as `tenon-bench --turns` does in C: for each number on its input it trains the named
+//! workload, `tiny` or `gpt`, for that many steps, and prints the seconds that they took.
 
 #[path = "train_gpt/model.rs"]
 mod model;
 
-use std::env;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use std::{env, io};
 
 use tenon::{Error, Layer, Optimizer, Result, Tensor, nn, optim, randint, randn};
 
 use model::{Gpt, Sizes};
-
-const WARM_UP_STEPS: usize = 2;
-const FEWEST_STEPS: usize = 5;
-const DURATION: Duration = Duration::from_secs(2);
 
 struct Job {
     model: Layer,
@@ -53,38 +49,19 @@ impl Job {
         self.optimizer.step()?;
         loss.item()
     }
-
-    fn timed_step(&self) -> Result<Duration> {
-        let start = Instant::now();
-        self.step()?;
-        Ok(start.elapsed())
-    }
-}
-
-fn measure(name: &str) -> Result<()> {
-    tenon::manual_seed(0)?;
-    let job = Job::named(name)?;
-    let first = job.timed_step()?.as_secs_f64();
-    for _ in 0..WARM_UP_STEPS {
-        job.step()?;
-    }
-    let (mut times, mut total) = (Vec::new(), Duration::ZERO);
-    while total < DURATION || times.len() < FEWEST_STEPS {
-        let time = job.timed_step()?;
-        times.push(time);
-        total += time;
-    }
-    times.sort();
-    let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
-    let step_ms = median.as_secs_f64() * 1e3;
-    println!(r#"{{"workload": "{name}", "step_ms": {step_ms:.4}, "first_step_s": {first:.3}}}"#);
-    Ok(())
 }
 
 fn main() -> Result<()> {
-    let names: Vec<String> = env::args().skip(1).collect();
-    match names.is_empty() {
-        true => ["tiny", "gpt"].into_iter().try_for_each(measure),
-        false => names.iter().try_for_each(|name| measure(name)),
+    tenon::manual_seed(0)?;
+    let job = Job::named(&env::args().nth(1).unwrap_or_default())?;
+    for line in io::stdin().lines() {
+        let line = line.map_err(Error::custom)?;
+        let steps: usize = line.parse().map_err(Error::custom)?;
+        let start = Instant::now();
+        for _ in 0..steps {
+            job.step()?;
+        }
+        println!("{}", start.elapsed().as_secs_f64());
     }
+    Ok(())
 }
