@@ -7,7 +7,7 @@
 struct workers;
 
 /* Starts `count` idle threads, which will be at most `ahead` batches ahead; NULL on failure. */
-struct workers *all_start(tn_context *cx, int64_t count, int64_t ahead);
+struct workers *workers_start(tn_context *cx, int64_t count, int64_t ahead);
 
 /* Waits for a batch, and has the ones after it made meanwhile. With a `timeout` above 0 it waits
  * that many seconds at most. It says whether `outcome` was filled. */
