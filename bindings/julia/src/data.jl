@@ -111,22 +111,31 @@ function DataLoader(dataset::Dataset; sampler=nothing, collate=nothing, generato
     return loader
 end
 
-# While the main thread waits in C, a worker that sleeps or prints must be allowed to run Julia's
-# event loop itself, as the threads of a `@threads` loop are.
-function wait_for_workers(f, arguments...)
-    ccall(:jl_enter_threaded_region, Cvoid, ())
-    try
-        return call(f, arguments...)
-    finally
-        ccall(:jl_exit_threaded_region, Cvoid, ())
+function run_job(job::Ptr{Cvoid})
+    unsafe_pointer_to_objref(job)[]()
+    return Cint(0)
+end
+
+# A worker that sleeps or prints needs Julia's event loop, which the first thread runs. That thread
+# must not wait for it in C, and so lends the call to one of libuv's.
+function wait_for_workers(f, loader)
+    Threads.threadid() == 1 || return call(f, loader)
+    cx, result = context(), Ref{Any}()
+    address(loader) == C_NULL && throw_released(loader)
+    job = Ref{Any}(() -> result[] = f(cx, loader))
+    runner = @cfunction(run_job, Cint, (Ptr{Cvoid},))
+    GC.@preserve job Base.disable_sigint() do
+        @threadcall(runner, Cint, (Ptr{Cvoid},), pointer_from_objref(job))
     end
+    check(cx)
+    return result[]
 end
 
 "The next batch or, at the end of an epoch, `nothing`, after which the next epoch starts."
 next_batch!(loader::DataLoader) = maybe(wait_for_workers(tn_loader_next, loader))
 
 function Base.iterate(loader::DataLoader, started=false)
-    started || wait_for_workers(tn_loader_begin, loader)
+    started || call(tn_loader_begin, loader)
     batch = next_batch!(loader)
     return isnothing(batch) ? nothing : (batch, true)
 end
@@ -142,4 +151,4 @@ epoch(loader::DataLoader) = call(tn_loader_epoch, loader) + 1
 
 "Goes to the start of an epoch."
 epoch!(loader::DataLoader, epoch::Integer) =
-    (wait_for_workers(tn_loader_set_epoch, loader, offset_of(epoch)); loader)
+    (call(tn_loader_set_epoch, loader, offset_of(epoch)); loader)

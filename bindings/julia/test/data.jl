@@ -35,3 +35,11 @@ end
     boom = Boom()
     @test thrown(() -> first(DataLoader(Dataset(_ -> throw(boom), 4); num_workers=2))) === boom
 end
+
+@testset "workers that wait for timers are all woken" begin
+    dozing = Dataset(i -> (sleep(0.001 * (i % 3 + 1)); i), 60)
+    loader = DataLoader(dozing; num_workers=3)
+    @test sum(batch -> item(batch), loader) == 1830
+    first(loader)
+    close(loader)
+end
