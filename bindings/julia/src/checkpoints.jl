@@ -14,7 +14,7 @@ state_dict(layer::Layer) = make(tn_module_state_dict, layer)
 Gives an object a copy of a state. If it throws, the object is as it was.
 """
 load_state_dict!(object::Handle, state) =
-    (wait_for_workers(tn_load_state_dict, object, tree(state)); object)
+    (call(tn_load_state_dict, object, tree(state)); object)
 
 function load_state_dict!(layer::Layer, state; strict::Bool=true, assign::Bool=false)
     absent, extra = slot(tn_dict), slot(tn_dict)
@@ -61,9 +61,9 @@ tensors are restored in place, all or none. The result has the file's values for
 function restore!(@nospecialize(run), source::Union{AbstractString,IO})
     parts = tree(run)
     if source isa IO
-        wait_for_workers(tn_restore_from_tree, parts, contents(CheckpointFile(source)))
+        call(tn_restore_from_tree, parts, contents(CheckpointFile(source)))
     else
-        wait_for_workers(tn_restore, parts, source)
+        call(tn_restore, parts, source)
     end
     return parts
 end
